@@ -1,0 +1,56 @@
+"""A result as people receive it: findings, tables, figures and fits, written to one folder."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..datasets.files import PathLike, atomic_path, write_text
+from ..datasets.tables import write_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ..inference.fits import Fit
+
+
+@dataclass
+class Report:
+    """Each key of `tables`, `figures`, `fits` and `texts` is a file name, so none is user text."""
+
+    title: str
+    findings: list[str] = field(default_factory=list)
+    """Plain sentences, with all that was skipped or has not converged."""
+    summary: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Short tables under their captions, for the terminal and the top of the page."""
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    figures: dict[str, Figure] = field(default_factory=dict)
+    fits: dict[str, Fit] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    """Other files, by full name."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """All that makes the result again: the settings, the seed and the data's checksum."""
+
+    def write(self, folder: PathLike) -> list[Path]:
+        """Write every part, each file atomically, and return the paths."""
+        from .style import to_png
+
+        written = []
+
+        def target(name: str) -> Path:
+            written.append(Path(folder) / name)
+            return written[-1]
+
+        for name, fit in self.fits.items():
+            fit.save(target(f"{name}.nc"))
+        for name, table in self.tables.items():
+            write_table(table, target(f"{name}.csv"))
+        for name, text in self.texts.items():
+            write_text(target(name), text)
+        for name, figure in self.figures.items():
+            with atomic_path(target(f"{name}.png")) as scratch:
+                scratch.write_bytes(to_png(figure))
+        return written

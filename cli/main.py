@@ -1,0 +1,35 @@
+"""The `wuglab` command."""
+
+import sys
+import warnings
+from importlib import import_module
+from pkgutil import iter_modules
+
+import typer
+
+from ..datasets.errors import InputError
+from . import commands
+from .common import note
+
+app = typer.Typer(
+    help="What do speakers store, and what do they compute? Fit and compare the theories.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback()(lambda: None)
+
+for module in iter_modules(commands.__path__):
+    command = import_module(f"{commands.__name__}.{module.name}").command
+    app.command(module.name.replace("_", "-"))(command)
+
+
+def main() -> None:
+    """Run a command. Bad input ends in one message and exit status 2."""
+    warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+    try:
+        app(prog_name="wuglab")
+    except InputError as error:
+        note(f"error: {error}")
+        sys.exit(2)

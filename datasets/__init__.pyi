@@ -1,0 +1,16 @@
+from .corpus import Corpus as Corpus
+from .errors import InputError as InputError
+from .grammar import Grammar as Grammar
+from .grammar_files import read_grammar as read_grammar
+from .paradigms import Paradigms as Paradigms
+from .paradigms import read_paradigms as read_paradigms
+from .registry import available as available
+from .registry import load as load
+from .speech import Speech as Speech
+from .speech import read_tagged as read_tagged
+from .strings import Strings as Strings
+from .strings import read_strings as read_strings
+from .tree import Tree as Tree
+from .tree_files import read_trees as read_trees
+from .words import WordList as WordList
+from .words import read_words as read_words

@@ -1,0 +1,1 @@
+"""Scripts that make the embedded data sets from openly licensed packages."""

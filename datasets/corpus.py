@@ -1,0 +1,138 @@
+"""A corpus: word types as trees, with their token counts."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .errors import InputError, excerpt
+from .files import PathLike
+from .grammar import Grammar
+from .tables import parse_count, write_table
+from .tree import Tree, as_tree
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import NDArray
+
+
+class Corpus(Mapping[Tree, int]):
+    """An immutable mapping from trees to counts.
+
+    Equal trees are merged and the rest are sorted, so no result depends on the order of rows.
+
+    >>> Corpus({"(N (A good) ness)": 2, "(A good)": 1})
+    <Corpus: 2 types, 3 tokens>
+    """
+
+    def __init__(
+        self,
+        words: Mapping[Any, int] | Iterable[Tree | str | tuple[Tree | str, int]],
+        name: str = "",
+    ) -> None:
+        if isinstance(words, str | Tree):
+            words = [words]
+        counts: dict[Tree, int] = {}
+        for item in words.items() if isinstance(words, Mapping) else words:
+            word, count = item if isinstance(item, tuple) else (item, 1)
+            tree = as_tree(word)
+            counts[tree] = counts.get(tree, 0) + parse_count(count)
+        if not counts:
+            raise InputError("the corpus is empty")
+        texts = {tree: str(tree) for tree in counts}
+        self._counts = {
+            require_complete(tree): counts[tree]
+            for tree in sorted(counts, key=lambda tree: (-counts[tree], texts[tree]))
+        }
+        self._texts = tuple(texts[tree] for tree in self._counts)
+        self._name = name
+
+    @property
+    def name(self) -> str:
+        """The data set or file that the corpus came from."""
+        return self._name
+
+    @cached_property
+    def trees(self) -> tuple[Tree, ...]:
+        """The types, most frequent first."""
+        return tuple(self._counts)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The types in bracket notation."""
+        return self._texts
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        """Token counts, in the order of `trees`."""
+        return np.fromiter(self._counts.values(), np.int64, len(self))
+
+    @cached_property
+    def n_tokens(self) -> int:
+        """The number of tokens."""
+        return sum(self._counts.values())
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        """The base grammar: the depth-one rules and root categories of the trees."""
+        return Grammar.from_trees(self)
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of the content, whatever file it was read from."""
+        rows = zip(self._texts, self._counts.values(), strict=True)
+        return hashlib.sha256("".join(f"{t}\t{n}\n" for t, n in rows).encode()).hexdigest()
+
+    def split(self, tokens: int, seed: int = 0) -> tuple[Corpus, Corpus]:
+        """A random sample of that many tokens, and the rest."""
+        if not 0 < tokens < self.n_tokens:
+            raise InputError(f"a sample needs 1 to {self.n_tokens - 1:,} tokens, not {tokens:,}")
+        taken = np.random.default_rng(seed).multivariate_hypergeometric(self.counts, tokens)
+        return self.with_counts(taken), self.with_counts(self.counts - taken)
+
+    def with_counts(self, counts: Iterable[int]) -> Corpus:
+        """The same trees under other counts; a zero drops its tree."""
+        pairs = zip(self.trees, counts, strict=True)
+        return Corpus({tree: count for tree, count in pairs if count}, self.name)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A table with the columns tree and count."""
+        import pandas as pd
+
+        return pd.DataFrame({"tree": self._texts, "count": self.counts})
+
+    def save(self, path: PathLike) -> None:
+        """Write a CSV file that `read_trees` reads back."""
+        write_table(self.to_frame(), path)
+
+    def __getitem__(self, tree: Tree | str) -> int:
+        return self._counts[as_tree(tree)]
+
+    def __iter__(self) -> Iterator[Tree]:
+        return iter(self._counts)
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+    def __hash__(self) -> int:
+        return hash(self.checksum)
+
+    def __repr__(self) -> str:
+        title = f"Corpus {self.name}".strip()
+        return f"<{title}: {len(self):,} types, {self.n_tokens:,} tokens>"
+
+
+def require_complete(tree: Tree, path: PathLike | None = None, line: int | None = None) -> Tree:
+    """Refuse a tree with a variable, which no word can have."""
+    stack = [tree]
+    while stack:
+        node = stack.pop()
+        if not node.children:
+            message = f"({node.label}) in {excerpt(tree)} needs both a category and a child"
+            raise InputError(message, path, line)
+        stack.extend(node.branches)
+    return tree

@@ -1,0 +1,129 @@
+"""Immutable context-free grammars, and the affixes among their rules."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .errors import InputError, excerpt
+from .tree import Tree, as_tree
+
+
+class Adaptor(NamedTuple):
+    """What a grammar file says of a category's restaurant; None where it says nothing."""
+
+    category: str
+    discount: float | None = None
+    concentration: float | None = None
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Grammar:
+    """Rules, written as depth-one trees, and the categories that a word may have at its root.
+
+    `weights` holds a file's number for each rule, or None where it gave none.
+
+    >>> Grammar(["(N (A) ness)", "(A good)", "(A kind)"], roots=["N"]).expansions["A"]
+    (Tree.parse('(A good)'), Tree.parse('(A kind)'))
+    """
+
+    rules: tuple[Tree, ...]
+    roots: tuple[str, ...]
+    weights: tuple[float | None, ...]
+    adaptors: tuple[Adaptor, ...]
+
+    def __init__(
+        self,
+        rules: Iterable[Tree | str],
+        roots: Iterable[str] | None = None,
+        weights: Iterable[float | None] | None = None,
+        adaptors: Iterable[Adaptor] = (),
+    ) -> None:
+        """With no `roots`, the category of the first rule is the only one."""
+        trees = tuple(map(as_tree, rules))
+        if not trees:
+            raise InputError("the grammar has no rules")
+        roots = [trees[0].label] if roots is None else [roots] if isinstance(roots, str) else roots
+        object.__setattr__(self, "rules", trees)
+        object.__setattr__(self, "roots", tuple(dict.fromkeys(roots)))
+        object.__setattr__(self, "weights", tuple(weights or [None] * len(trees)))
+        object.__setattr__(self, "adaptors", tuple(Adaptor(*adaptor) for adaptor in adaptors))
+        self._validate()
+
+    @staticmethod
+    def from_trees(*groups: Iterable[Tree | str]) -> Grammar:
+        """The rules and root categories of some trees, or of several corpora together."""
+        trees = [as_tree(tree) for group in groups for tree in group]
+        rules = {node.rule for tree in trees for node in tree.subtrees() if node.children}
+        return Grammar(sorted(rules, key=str), sorted({tree.label for tree in trees}))
+
+    @cached_property
+    def expansions(self) -> Mapping[str, tuple[Tree, ...]]:
+        """Each category's rules."""
+        grouped: dict[str, list[Tree]] = {}
+        for rule in self.rules:
+            grouped.setdefault(rule.label, []).append(rule)
+        return {category: tuple(rules) for category, rules in grouped.items()}
+
+    @cached_property
+    def categories(self) -> tuple[str, ...]:
+        """The categories, in the order of their first rules."""
+        return tuple(self.expansions)
+
+    @cached_property
+    def index(self) -> Mapping[Tree, int]:
+        """Each rule's position in `rules`."""
+        return {rule: number for number, rule in enumerate(self.rules)}
+
+    @cached_property
+    def affixes(self) -> Mapping[Tree, str]:
+        """The rules that are affixes, with their names."""
+        return {rule: name for rule in self.rules if (name := affix_name(rule))}
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain values, such that `Grammar(**values)` is an equal grammar."""
+        return {
+            "rules": [str(rule) for rule in self.rules],
+            "roots": list(self.roots),
+            "weights": list(self.weights),
+            "adaptors": [list(adaptor) for adaptor in self.adaptors],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Grammar: {len(self.rules):,} rules, {len(self.categories):,} categories>"
+
+    def _validate(self) -> None:
+        if len(self.weights) != len(self.rules):
+            raise InputError(f"{len(self.weights)} weights were given for {len(self.rules)} rules")
+        if not self.roots:
+            raise InputError("the grammar has no root category")
+        needed = list(self.roots)
+        for number, (rule, weight) in enumerate(zip(self.rules, self.weights, strict=True)):
+            branches = rule.branches
+            if not rule.children or any(branch.children for branch in branches):
+                raise InputError(f"{excerpt(rule)} is not a rule of depth one, like (N (A) ness)")
+            if self.index[rule] != number:
+                raise InputError(f"the rule {excerpt(rule)} is given twice")
+            if weight is not None and not 0 <= weight < math.inf:
+                raise InputError(f"the rule {excerpt(rule)} has the weight {weight}")
+            needed.extend(branch.label for branch in branches)
+        for category in needed:
+            if category not in self.expansions:
+                raise InputError(f"the category {category!r} has no rules")
+
+
+def affix_name(rule: Tree) -> str | None:
+    """The name of the affix at the top of a rule or word, if there is one.
+
+    >>> [affix_name(Tree.parse(text)) for text in ["(N (A) ness)", "(A un (A))", "(A good)"]]
+    ['ness:A>N', 'un-:A>A', None]
+    """
+    match rule.children:
+        case (Tree() as base, str() as suffix):
+            return f"{suffix}:{base.label}>{rule.label}"
+        case (str() as prefix, Tree() as base):
+            return f"{prefix.removesuffix('-')}-:{base.label}>{rule.label}"
+    return None

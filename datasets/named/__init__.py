@@ -1,0 +1,1 @@
+"""One module per named data set, each with `SUMMARY`, `CREDIT` and `load`."""

@@ -1,0 +1,195 @@
+"""Tables as people save them: any usual separator, a title above the header, or a workbook."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .errors import InputError, excerpt
+from .files import MAX_CHARACTERS, PathLike, normalize, read_text, write_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = tuple[int, list[str]]
+"""A line number and that line's cells."""
+
+SEPARATORS = "\t,;|"
+HEADER_SEARCH_ROWS = 30
+MAX_COUNT = 10**12
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’\u00a0\u202f])\d{3}(\1\d{3})*")
+_NUMBER = re.compile(r"\+?\d{1,20}(\.\d{1,20})?([eE]\+?\d{1,2})?")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Text cells under a header. Names are in lower case; every row is as long as the header."""
+
+    path: PathLike
+    header: list[str]
+    rows: list[Row]
+
+    def select(self, *names: str) -> list[Row]:
+        """The rows, cut down to the named columns."""
+        columns = [self.header.index(name) for name in names]
+        return [(line, [cells[column] for column in columns]) for line, cells in self.rows]
+
+
+def is_workbook(path: PathLike) -> bool:
+    """Whether the file is named as an Excel workbook."""
+    return Path(path).suffix.lower() in {".xlsx", ".xlsm"}
+
+
+def read_rows(path: PathLike, looks_right: Callable[[list[str]], bool]) -> list[Row] | None:
+    """All rows that are not empty, split so that one of the first satisfies `looks_right`.
+
+    That row picks the separator, or the sheet of a workbook. With no such row, return None.
+    """
+
+    def fits(rows: Iterable[Row]) -> bool:
+        return any(looks_right(cells) for _, cells in islice(rows, HEADER_SEARCH_ROWS))
+
+    if is_workbook(path):
+        sheets = {name: rows for name, rows in _sheets(path).items() if fits(rows)}
+        if len(sheets) > 1:
+            raise InputError(f"several sheets hold data ({', '.join(sheets)}); keep one", path)
+        return next(iter(sheets.values()), None)
+    text = read_text(path)
+    for separator in SEPARATORS:
+        try:
+            found = fits(_split(text[:200_000], separator, path))
+        except InputError:
+            continue
+        if found:
+            return list(_split(text, separator, path))
+    return None
+
+
+def find_table(
+    path: PathLike, required: Sequence[str], aliases: Mapping[str, str] | None = None
+) -> Table | None:
+    """The table whose header has the required columns, or None. `aliases` renames columns."""
+
+    def names(cells: list[str]) -> list[str]:
+        return [(aliases or {}).get(cell.casefold(), cell.casefold()) for cell in cells]
+
+    def is_header(cells: list[str]) -> bool:
+        return set(required) <= set(names(cells))
+
+    rows = read_rows(path, is_header)
+    if rows is None:
+        return None
+    start = next(index for index, (_, cells) in enumerate(rows) if is_header(cells))
+    header = names(rows[start][1])
+    for name in required:
+        if header.count(name) > 1:
+            raise InputError(f"two columns stand for {name!r}; keep one", path, rows[start][0])
+    body = []
+    for line, cells in rows[start + 1 :]:
+        if any(cells[len(header) :]):
+            message = f"has {len(cells)} cells under {len(header)} column names"
+            raise InputError(f"{message}; quote any cell that holds the separator", path, line)
+        body.append((line, (cells + [""] * len(header))[: len(header)]))
+    return Table(path, header, body)
+
+
+def read_table(
+    path: PathLike, required: Sequence[str], aliases: Mapping[str, str] | None = None
+) -> Table:
+    """Like `find_table`, but a missing header is an error."""
+    table = find_table(path, required, aliases)
+    if table is None:
+        raise InputError(f"no header row with the columns {', '.join(required)}", path)
+    return table
+
+
+def parse_count(value: object, path: PathLike | None = None, line: int | None = None) -> int:
+    """A positive whole number, also as spreadsheets write it: 12.0, 1.2E+3, 1,234,567."""
+    text = str(value).strip()
+    if text.isascii() and text.isdigit() and len(text) < 13 and (count := int(text)):
+        return count
+    if grouped := _GROUPED.fullmatch(text):
+        if grouped[1] in ".," and not grouped[2]:
+            message = f"the count {text!r} could be a decimal or thousands; write digits only"
+            raise InputError(message, path, line)
+        text = text.replace(grouped[1], "")
+    if not _NUMBER.fullmatch(text) or (number := Decimal(text)) < 1 or number != int(number):
+        raise InputError(f"the count {excerpt(value)} is not a positive whole number", path, line)
+    if number > MAX_COUNT:
+        raise InputError(f"the count {text} is over the limit of {MAX_COUNT:,}", path, line)
+    return int(number)
+
+
+def write_table(frame: pd.DataFrame, path: PathLike) -> None:
+    """Write CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def guard(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+    flat = frame.reset_index(drop=not any(frame.index.names))
+    for name in flat.select_dtypes(exclude=["number", "bool"]):
+        flat[name] = flat[name].astype(object).map(guard)
+    # Excel needs the BOM to read the file as UTF-8.
+    write_text(path, flat.rename(columns=guard).to_csv(index=False), encoding="utf-8-sig")
+
+
+def _clean(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
+def _split(text: str, separator: str, path: PathLike) -> Iterable[Row]:
+    if separator == "\t":
+        # Word lists hold bare quotation marks, so a tab always ends a cell.
+        for number, line in enumerate(text.split("\n"), start=1):
+            if any(cells := [_clean(_unquote(cell)) for cell in line.split("\t")]):
+                yield number, cells
+        return
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    start = 1
+    try:
+        for raw in reader:
+            if any(cells := [_clean(cell) for cell in raw]):
+                yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"cannot be split into cells: {error}", path, start) from error
+
+
+def _unquote(cell: str) -> str:
+    quoted = len(cell) > 1 and cell[0] == '"' == cell[-1]
+    return cell[1:-1].replace('""', '"') if quoted else cell
+
+
+def _sheets(path: PathLike) -> dict[str, list[Row]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        if size > MAX_CHARACTERS:
+            raise ValueError(f"it unpacks to more than the limit of {MAX_CHARACTERS:,} bytes")
+        book = openpyxl.load_workbook(Path(path), read_only=True, data_only=True)
+        sheets: dict[str, list[Row]] = {}
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()
+            rows = (
+                ["" if value is None else _clean(normalize(str(value))) for value in values]
+                for values in sheet.iter_rows(values_only=True)
+            )
+            sheets[sheet.title] = [row for row in enumerate(rows, start=1) if any(row[1])]
+        book.close()
+    except (OSError, zipfile.BadZipFile, KeyError, ValueError, SyntaxError, zlib.error) as error:
+        raise InputError(f"cannot be read as a workbook: {error}", path) from error
+    return sheets

@@ -1,0 +1,1 @@
+"""Compiled arithmetic that the kernels of every model family share."""

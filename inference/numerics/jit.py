@@ -1,0 +1,44 @@
+"""Numba decorators whose disk cache notices an edit to a helper in another file."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Without numba's runtime, passing a tuple of arrays costs no reference counting.
+_INTERNAL = {**_COMMON, "_nrt": False, "no_cpython_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """An entry point: callable from Python, cached on disk, and free of the GIL.
+
+    It may call compiled code in its own folder and in `numerics`, and nowhere else.
+    """
+    folder = Path(inspect.getfile(function)).parent
+    # Numba names its cache files after the function, so new sources get new files.
+    function.__qualname__ += f"_{_digest(folder)}"
+    return cast(Function, numba.njit(cache=True, _nrt=True, **_COMMON)(function))
+
+
+def helper(function: Function) -> Function:
+    """A step that only compiled code may call (Python would crash), and that allocates nothing."""
+    return cast(Function, numba.njit(**_INTERNAL)(function))
+
+
+def inline(function: Function) -> Function:
+    """A `helper` small enough to be copied into its callers."""
+    return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
+
+
+@cache
+def _digest(folder: Path) -> str:
+    paths = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    sources = [text for path in paths if b"jit import" in (text := path.read_bytes())]
+    return hashlib.sha256(b"".join([*sources, Path(__file__).read_bytes()])).hexdigest()[:10]

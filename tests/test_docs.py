@@ -1,0 +1,39 @@
+"""The examples in the README, the manual and the docstrings run as written."""
+
+import doctest
+import re
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SOURCES = [
+    path
+    for package in ("datasets", "models", "inference", "analysis")
+    for path in sorted((ROOT / package).rglob("*.py"))
+]
+
+
+def containing(paths, marker):
+    found = [path for path in paths if marker in path.read_text(encoding="utf-8")]
+    return [pytest.param(path, id=path.relative_to(ROOT).as_posix()) for path in found]
+
+
+@pytest.mark.parametrize("page", containing(PAGES, "```python"))
+def test_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "__main__"}
+    for block in BLOCK.findall(page.read_text(encoding="utf-8")):
+        exec(compile(block, page.name, "exec"), namespace)
+
+
+@pytest.mark.parametrize("source", containing(SOURCES, ">>> "))
+def test_docstrings_run(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = ".".join(["wuglab", *source.relative_to(ROOT).with_suffix("").parts])
+    result = doctest.testmod(import_module(name.removesuffix(".__init__")))
+    assert result.attempted
+    assert not result.failed
