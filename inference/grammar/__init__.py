@@ -1,0 +1,1 @@
+"""Fitting the grammar theories: which kernel runs, and what every such fit can do."""

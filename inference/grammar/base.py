@@ -1,0 +1,179 @@
+"""The methods that a fit of any grammar theory has, whichever kernel made it."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy.special import logsumexp
+
+from ...datasets.corpus import Corpus, require_complete
+from ...datasets.errors import InputError, excerpt
+from ...datasets.grammar import Grammar
+from ...datasets.tree import Tree, as_tree
+from ...models.base import require_whole
+from ...models.grammar_model import GrammarModel
+from ..fits import Fit
+from ..storage import Contents
+from .automaton import Automaton, Floats
+
+Trees = Tree | str | Iterable[Tree | str]
+
+LEXICON_COLUMNS = ["fragment", "category", "customers", "tables", "probability"]
+MONITORED_AFFIXES = 10
+
+
+class GrammarFit(Fit):
+    """A grammar theory fitted to trees.
+
+    By chain and draw, its `posterior` has `log_joint`, `n_tables` and `novel_mass`, the chance
+    that a word is new. By affix too it has `affix_mass`, the chance that a word has that top rule,
+    and `novelty`, the chance that such a word is new.
+    """
+
+    model: GrammarModel
+    corpus: Corpus
+    grammar: Grammar
+    seating: str
+    kernel: Any
+    """The name of what made the fit."""
+    posterior: Any
+
+    @abstractmethod
+    def state_log_probs(self, trees: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Floats:
+        """Log probabilities by kept state and tree. `made_up` are extra rules, not yet used."""
+
+    @abstractmethod
+    def lexicon(self) -> pd.DataFrame:
+        """The stored fragments, with their mean customers, tables and probability."""
+
+    @abstractmethod
+    def analyses(self, tree: Tree | str) -> pd.DataFrame:
+        """Each way to build a tree, most probable first: see `analyses_table`."""
+
+    def log_prob(self, trees: Trees, *, made_up: bool = False, by_draw: bool = False) -> Floats:
+        """The log of each tree's probability, averaged over the kept draws unless `by_draw`.
+
+        A rule outside the grammar gives probability zero. With `made_up`, as in a wug test, each
+        unknown stem counts as one more rule, not yet used.
+        """
+        words = as_words(trees)
+        values = self.state_log_probs(words, self._made_up_rules(words) if made_up else ())
+        mean: Floats = logsumexp(values, axis=0) - np.log(len(values))
+        return values if by_draw else mean
+
+    def sample(self, words: int, seed: int = 0) -> list[Tree]:
+        """Words from the posterior predictive, each from a kept draw chosen at random."""
+        rng = np.random.default_rng(require_whole("seed", seed, 0))
+        states = rng.integers(self.n_states, size=require_whole("words", words, 0))
+        said: dict[int, Tree] = {}
+        for state in np.unique(states):
+            automaton = self.automaton(int(state))
+            for index in np.flatnonzero(states == state):
+                attempts = (automaton.sample(rng) for _ in range(1000))
+                if (word := next((word for word in attempts if word), None)) is None:
+                    raise InputError("this fit's derivations almost never end")
+                said[int(index)] = word
+        return [said[index] for index in range(words)]
+
+    @property
+    @abstractmethod
+    def n_states(self) -> int:
+        """How many draws were kept whole, for prediction."""
+
+    def automaton(self, state: int) -> Automaton:
+        """One kept state as a weighted grammar, which parsers of strings take."""
+        raise InputError(f"{self.model.name} has a program of its own, which cannot parse strings")
+
+    def affix_means(self) -> pd.DataFrame:
+        """By affix, the posterior means of P(novel | affix) and P(affix | novel)."""
+        return affix_productivity(self.posterior).mean(["chain", "draw"]).to_dataframe()
+
+    def describe(self) -> Contents:
+        own_grammar = self.grammar is not self.corpus.grammar
+        header = {
+            "data": "trees",
+            "corpus": {"name": self.corpus.name, "trees": self.corpus.texts},
+            "checksum": self.corpus.checksum,
+            "grammar": self.grammar.to_json() if own_grammar else None,
+            "seating": self.seating,
+            "kernel": self.kernel,
+        }
+        return Contents(header, {"counts": self.corpus.counts})
+
+    def __repr__(self) -> str:
+        verdict = self.convergence() or "nothing to converge"
+        return f"<Fit of {self.model!r} to {self.corpus!r}\n kernel: {self.kernel}; {verdict}>"
+
+    def _made_up_rules(self, words: Sequence[Tree]) -> list[Tree]:
+        rules = {node.rule: None for word in words for node in word.subtrees()}
+        unknown = [rule for rule in rules if rule not in self.grammar.index]
+        for rule in unknown:
+            if rule.branches or rule.label not in self.grammar.expansions:
+                raise InputError(
+                    f"the rule {excerpt(rule)} is not in the grammar, and only a stem "
+                    "of a known category can be made up"
+                )
+        return unknown
+
+
+def saved_data(contents: Contents) -> tuple[Corpus, Grammar]:
+    """The corpus and base grammar that `GrammarFit.describe` wrote."""
+    saved, grammar = contents.header["corpus"], contents.header["grammar"]
+    corpus = Corpus(zip(saved["trees"], contents.arrays["counts"], strict=True), saved["name"])
+    return corpus, corpus.grammar if grammar is None else Grammar(**grammar)
+
+
+def as_words(trees: Trees) -> list[Tree]:
+    """One complete tree or many, as trees or as text."""
+    given = [trees] if isinstance(trees, Tree | str) else trees
+    return [require_complete(as_tree(tree)) for tree in given]
+
+
+def affix_rules(corpus: Corpus, grammar: Grammar) -> dict[str, Tree]:
+    """The affixes at the top of some word, by name, those with the most types first."""
+    types: dict[Tree, int] = {}
+    for tree in corpus:
+        if len(tree.children) == 2 and (rule := tree.rule) in grammar.affixes:
+            types[rule] = types.get(rule, 0) + 1
+    ranked = sorted(types, key=lambda rule: (-types[rule], str(rule)))
+    named = {grammar.affixes[rule]: rule for rule in ranked}
+    if len(named) < len(ranked):
+        twin = next(rule for rule in ranked if named[grammar.affixes[rule]] != rule)
+        raise InputError(f"the affix {grammar.affixes[twin]} is written in two ways; keep one")
+    return named
+
+
+def affix_productivity(posterior: xr.Dataset) -> xr.Dataset:
+    """For each draw and affix, `novel_given_affix` and `affix_given_novel`."""
+    novel = posterior["novelty"] * posterior["affix_mass"]
+    share = novel / posterior["novel_mass"]
+    return xr.Dataset({"novel_given_affix": posterior["novelty"], "affix_given_novel": share})
+
+
+def monitored(posterior: xr.Dataset) -> xr.Dataset:
+    """The log joint, the table count, and the novelty of the ten largest suffixes and affixes."""
+    names = [str(name) for name in posterior["affix"].values]
+    suffixes = [name for name in names if "-:" not in name][:MONITORED_AFFIXES]
+    largest = list(dict.fromkeys([*names[:MONITORED_AFFIXES], *suffixes]))
+    return posterior[["log_joint", "n_tables", "novelty"]].isel(affix=[*map(names.index, largest)])
+
+
+def analyses_table(ways: Iterable[tuple[Sequence[Tree], float]], log_total: float) -> pd.DataFrame:
+    """A row for each way: its fragments in order of use, and their log probability with the root.
+
+    `probability` is the way's share of the tree's probability, whose log is `log_total`.
+    """
+    rows = [
+        (" + ".join(map(str, pieces)), len(pieces), np.exp(value - log_total), value, (*pieces,))
+        for pieces, value in ways
+        if value > -np.inf
+    ]
+    table = pd.DataFrame(
+        rows, columns=["analysis", "pieces", "probability", "log_prob", "fragments"]
+    )
+    return table.sort_values("log_prob", ascending=False, kind="stable", ignore_index=True)

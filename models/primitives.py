@@ -1,0 +1,93 @@
+"""Choosing a rule and flipping a coin. Both learn from their own past choices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from ..datasets.errors import InputError
+from ..datasets.grammar import Grammar
+from ..datasets.tree import Tree
+from .places import site_name
+from .settings import DEFAULT_COIN, GrowPrior, RulePrior, check_coin, checked, lookup, rule_weights
+
+Outcome = TypeVar("Outcome")
+
+
+class Urn(Generic[Outcome]):
+    """A Dirichlet-multinomial: an outcome's chance follows its prior weight plus its count.
+
+    With `learns=False` the weights are fixed probabilities.
+    """
+
+    def __init__(
+        self,
+        outcomes: Sequence[Outcome],
+        prior: float | Sequence[float] = 1.0,
+        name: str = "choice",
+        learns: bool = True,
+    ) -> None:
+        self.outcomes = tuple(outcomes)
+        self.prior = np.broadcast_to(np.asarray(prior, float), len(self.outcomes))
+        self.counts = np.zeros(len(self.outcomes))
+        self.name = name
+        self.learns = learns
+        self._uses: dict[str, int] = {}
+
+    def __call__(self) -> Outcome:
+        from .sites import choose
+
+        weights = self.prior + self.counts if self.learns else self.prior
+        index = choose(site_name(self.name, self._uses), weights, self)
+        self.counts[index] += 1
+        return self.outcomes[index]
+
+
+class Urns(Generic[Outcome]):
+    """One urn for each key, made when the key is first seen."""
+
+    def __init__(self, make: Callable[[Any], Urn[Outcome]]) -> None:
+        self.urns: dict[Hashable, Urn[Outcome]] = {}
+        self._make = make
+        self._uses: dict[str, int] = {}
+
+    def urn(self, key: Hashable = None) -> Urn[Outcome]:
+        """The urn of one key."""
+        if key not in self.urns:
+            self.urns[key] = self._make(key)
+            self.urns[key]._uses = self._uses
+        return self.urns[key]
+
+    def __call__(self, key: Hashable = None) -> Outcome:
+        return self.urn(key)()
+
+
+def choose_rule(grammar: Grammar, prior: RulePrior = 1.0, name: str = "rule") -> Urns[Tree]:
+    """A function from a category to one of its rules, with a Dirichlet for each category."""
+    weights = rule_weights(grammar, checked(prior, float))
+
+    def make(category: str) -> Urn[Tree]:
+        if category not in grammar.expansions:
+            raise InputError(f"the grammar has no category {category!r}")
+        rules = grammar.expansions[category]
+        return Urn(rules, [weights[grammar.index[rule]] for rule in rules], name)
+
+    return Urns(make)
+
+
+def coin(prior: GrowPrior = DEFAULT_COIN, name: str = "grow") -> Urns[bool]:
+    """A function from any key, such as a slot, to a flip of that key's coin.
+
+    Two numbers are the Beta prior's weights for True and False; one is a fixed chance of True.
+    """
+    setting: GrowPrior | Mapping[Any, Any] = checked(prior, check_coin)
+
+    def make(key: Hashable) -> Urn[bool]:
+        own: Any = lookup(setting, key, DEFAULT_COIN)
+        if isinstance(own, tuple):
+            return Urn((False, True), own[::-1], name)
+        return Urn((False, True), (1 - own, own), name, learns=False)
+
+    return Urns(make)
