@@ -1,0 +1,167 @@
+"""Unparsed utterances, with their true word boundaries where these are known."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any, overload
+
+from .errors import InputError
+from .files import PathLike, normalize, numbered_lines
+
+Utterance = tuple[str, ...]
+
+MAX_LENGTH = 1000
+"""The most symbols in one utterance. A chart grows with the square of the length."""
+
+
+class Strings(Sequence[Utterance]):
+    """An immutable list of utterances, each a tuple of symbols. Text is split at spaces.
+
+    >>> Strings(["D 6 b U k", "l U k"])
+    <Strings: 2 utterances, 8 symbols of 6 kinds>
+    >>> Strings.from_words([["D6", "bUk"]]).gold
+    [['D6', 'bUk']]
+    """
+
+    def __init__(
+        self,
+        utterances: Iterable[str | Iterable[str]],
+        name: str = "",
+        *,
+        word_ends: Iterable[Iterable[int]] | None = None,
+        path: PathLike | None = None,
+        lines: Iterable[int] | None = None,
+    ) -> None:
+        """`word_ends` gives, for each utterance, the number of symbols up to each word's end."""
+        given = [utterances] if isinstance(utterances, str) else utterances
+        self._utterances = tuple(map(_symbols, given))
+        self.name = name
+        self.path = path
+        self.lines = tuple(range(1, len(self) + 1) if lines is None else lines)
+        self.word_ends = None if word_ends is None else tuple(map(tuple, word_ends))
+        if not self._utterances:
+            raise InputError("there are no utterances", path)
+        for index, utterance in enumerate(self._utterances):
+            if not utterance or not all(utterance):
+                raise self.error(index, "the utterance, or one of its symbols, is empty")
+            if len(utterance) > MAX_LENGTH:
+                message = f"has {len(utterance):,} symbols, over the limit of {MAX_LENGTH:,}"
+                raise self.error(index, f"the utterance {message}; put one utterance on each line")
+
+    @staticmethod
+    def from_words(
+        utterances: Iterable[Iterable[str | Sequence[str]]], name: str = "", **place: Any
+    ) -> Strings:
+        """Utterances as their true words. A word is its symbols, or text to split into letters."""
+        split = [
+            [letters(word) if isinstance(word, str) else word for word in words]
+            for words in utterances
+        ]
+        symbols = ([symbol for word in words for symbol in word] for words in split)
+        ends = [accumulate(len(word) for word in words if word) for words in split]
+        return Strings(symbols, name, word_ends=ends, **place)
+
+    @cached_property
+    def alphabet(self) -> tuple[str, ...]:
+        """The distinct symbols, sorted."""
+        return tuple(sorted({symbol for utterance in self for symbol in utterance}))
+
+    @property
+    def gold(self) -> list[list[str]] | None:
+        """Each utterance's true words, if they are known."""
+        if self.word_ends is None:
+            return None
+        return [cut(*pair) for pair in zip(self, self.word_ends, strict=True)]
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of the symbols, whatever file they were read from."""
+        return hashlib.sha256(json.dumps(self._utterances).encode()).hexdigest()
+
+    def error(self, index: int, message: str) -> InputError:
+        """An error that says where one utterance came from."""
+        return InputError(message, self.path, self.lines[index])
+
+    @overload
+    def __getitem__(self, index: int) -> Utterance: ...
+    @overload
+    def __getitem__(self, index: slice) -> Strings: ...
+    def __getitem__(self, index: int | slice) -> Utterance | Strings:
+        if not isinstance(index, slice):
+            return self._utterances[index]
+        ends = None if self.word_ends is None else self.word_ends[index]
+        part, lines = self._utterances[index], self.lines[index]
+        return Strings(part, self.name, word_ends=ends, path=self.path, lines=lines)
+
+    def __len__(self) -> int:
+        return len(self._utterances)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Strings) and self._utterances == other._utterances
+
+    def __hash__(self) -> int:
+        return hash(self._utterances)
+
+    def __repr__(self) -> str:
+        title = f"Strings {self.name}".strip()
+        symbols = f"{sum(map(len, self)):,} symbols of {len(self.alphabet):,} kinds"
+        return f"<{title}: {len(self):,} utterances, {symbols}>"
+
+
+def read_strings(
+    path: PathLike, *, characters: bool = False, boundary: str | None = None
+) -> Strings:
+    """Read one utterance a line, with symbols split at spaces. Blank lines are skipped.
+
+    With `characters`, each letter is a symbol, and spaces are the true word boundaries, if there
+    are any. Otherwise the symbol `boundary`, such as ";eword", marks those. No model sees them.
+    """
+    numbered = numbered_lines(path)
+    rows = [text.split() for _, text in numbered]
+    name, lines = Path(path).name, [line for line, _ in numbered]
+    if boundary is not None:
+        if characters:
+            raise InputError("with characters, spaces mark the boundaries; leave boundary out")
+        if rows and not any(boundary in row for row in rows):
+            raise InputError(f"the boundary {boundary!r} stands between spaces nowhere", path)
+        words = (_split_at(row, boundary) for row in rows)
+        return Strings.from_words(words, name, path=path, lines=lines)
+    if characters and any(len(row) > 1 for row in rows):
+        return Strings.from_words(rows, name, path=path, lines=lines)
+    symbols = [letters(row[0]) for row in rows] if characters else rows
+    return Strings(symbols, name, path=path, lines=lines)
+
+
+def as_strings(strings: Strings | str | Iterable[str | Iterable[str]]) -> Strings:
+    """Accept `Strings`, or what would make them."""
+    return strings if isinstance(strings, Strings) else Strings(strings)
+
+
+def letters(text: str) -> list[str]:
+    """The characters that a reader sees: an accent or vowel sign stays with its letter."""
+    if text.isascii():
+        return list(text)
+    import regex
+
+    return list(regex.findall(r"\X", normalize(text)))
+
+
+def cut(utterance: Utterance, ends: Iterable[int], separator: str = "") -> list[str]:
+    """The pieces of an utterance that end at those positions."""
+    return [separator.join(utterance[start:end]) for start, end in pairwise([0, *ends])]
+
+
+def _symbols(utterance: str | Iterable[str]) -> Utterance:
+    if isinstance(utterance, str):
+        return tuple(normalize(utterance).split())
+    return tuple([s if s.isascii() else normalize(s) for s in map(str, utterance)])
+
+
+def _split_at(symbols: list[str], boundary: str) -> list[list[str]]:
+    marks = [-1, *(at for at, symbol in enumerate(symbols) if symbol == boundary), len(symbols)]
+    return [symbols[before + 1 : after] for before, after in pairwise(marks)]
