@@ -1,0 +1,1 @@
+"""English words to trees of derivation."""

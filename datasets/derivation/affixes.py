@@ -1,0 +1,113 @@
+"""The table of English affixes, and the ways a spelling can be cut into affix and base."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ..tables import read_table
+from ..tree import Tree
+
+VOWELS = "aeiouy"
+MIN_BASE = 2
+
+_MUST_DOUBLE = re.compile(r"(?:[^aeiou]*|s?qu)[aeiou][^aeiouwxy]")
+_MAY_DOUBLE = re.compile(r"(?:[^aeiou]|qu|^)[aeiou]([^aeiouwxy])\1$")
+
+
+@dataclass(frozen=True, eq=False)
+class Affix:
+    """A row of affixes.tsv. Where two rows fit a word equally well, the earlier one wins."""
+
+    rank: int
+    name: str
+    is_prefix: bool
+    base: str
+    result: str
+    boundary: str
+    """How far a match of spelling alone can be trusted: "clear", "plain" or "learned"."""
+    spellings: tuple[str, ...]
+    """Each is an allomorph ("ible"), or an ending and what it turns into ("de>sion")."""
+    cues: frozenset[str]
+    """Words that give the affix's meaning away in a definition, as "again" does for re-."""
+
+    def attach(self, base: Tree) -> Tree:
+        """The tree of the derived word."""
+        return Tree(self.result, (self.name, base) if self.is_prefix else (base, self.name))
+
+
+@cache
+def affixes() -> tuple[Affix, ...]:
+    """Every row of the table."""
+    columns = ["affix", "side", "base", "result", "boundary", "spellings", "cue"]
+    rows = read_table(Path(__file__).with_name("affixes.tsv"), columns).select(*columns)
+    return tuple(
+        Affix(
+            line,
+            name,
+            side == "prefix",
+            base,
+            result,
+            boundary,
+            tuple(spellings.split()),
+            frozenset(cue.split()),
+        )
+        for line, (name, side, base, result, boundary, spellings, cue) in rows
+    )
+
+
+def undo_spelling(stem: str, suffix: str) -> list[str]:
+    """The bases that are written `stem` before `suffix`, by the regular rules of spelling.
+
+    >>> undo_spelling("happi", "ness"), undo_spelling("hop", "ing"), undo_spelling("hopp", "ing")
+    (['happy', 'happi'], ['hope'], ['hopp', 'hop'])
+    """
+    bases = [stem[:-1] + "y"] if stem.endswith("i") and suffix[0] != "i" else []
+    if suffix[0] not in VOWELS:
+        return [*bases, stem]
+    if not _MUST_DOUBLE.fullmatch(stem) or suffix[:2] in {"ic", "if", "it", "al", "ar", "ua"}:
+        bases.append(stem)
+    bases.append(stem + "e")
+    if _MAY_DOUBLE.search(stem) or stem.endswith("ick"):
+        bases.append(stem[:-1])
+    return bases
+
+
+def cuts(word: str) -> Iterator[tuple[Affix, str, bool]]:
+    """Each affix and base that would be spelled `word`, and whether the spelling is regular."""
+    prefixes, suffixes = _by_spelling()
+    for size in range(1, min(len(word), 10)):
+        for affix, ending in suffixes.get(word[-size:], ()):
+            stem = word[:-size]
+            if ending:
+                yield affix, stem + ending, False
+            elif len(stem) >= MIN_BASE:
+                for base in undo_spelling(stem.removesuffix("-"), word[-size:]):
+                    yield affix, base, word[-size:] == affix.name
+        for affix, _ in prefixes.get(word[:size], ()):
+            base = word[size:].removeprefix("-")
+            if len(base) >= MIN_BASE and _assimilates(affix, word[:size], base):
+                yield affix, base, True
+
+
+def _assimilates(affix: Affix, spelling: str, base: str) -> bool:
+    """im-, em-, il- and ir- stand only before the sounds that they copy."""
+    return spelling == affix.name or base[0] in ("bmp" if spelling[-1] == "m" else spelling[-1])
+
+
+_Index = dict[str, list[tuple[Affix, str]]]
+
+
+@cache
+def _by_spelling() -> tuple[_Index, _Index]:
+    prefixes: _Index = {}
+    suffixes: _Index = {}
+    for affix in affixes():
+        for spelling in affix.spellings:
+            ending, _, written = spelling.rpartition(">")
+            index = prefixes if affix.is_prefix else suffixes
+            index.setdefault(written, []).append((affix, ending))
+    return prefixes, suffixes
