@@ -1,0 +1,69 @@
+"""What each format's parser hands over."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+_AGE = re.compile(r"(\d{1,3});(\d{1,2})?(?:\.\d*)?(?:-.*)?")
+
+
+class Word(NamedTuple):
+    """One word. `said` differs from `word` where the transcriber corrected it."""
+
+    word: str
+    tag: str
+    lemma: str = ""
+    features: str = ""
+    said: str = ""
+
+
+class Utterance(NamedTuple):
+    """Words with their speaker, and the target child's name and age in whole months."""
+
+    words: Sequence[Word]
+    speaker: str = ""
+    role: str = ""
+    child: str = ""
+    month: int | None = None
+
+
+class Skip(NamedTuple):
+    """Something that could not be used. `unit` is "file", "utterance" or "word"."""
+
+    file: str
+    line: int | None
+    unit: str
+    reason: str
+
+
+class Transcript(NamedTuple):
+    """One file's utterances, and what was skipped in it."""
+
+    name: str
+    utterances: Sequence[Utterance]
+    skipped: Sequence[Skip] = ()
+    format: str = ""
+
+
+def age_in_months(age: str) -> int | None:
+    """Whole months of an age in CHAT's notation, or None.
+
+    >>> age_in_months("2;07.14")
+    31
+    """
+    parts = _AGE.fullmatch(age.strip())
+    return 12 * int(parts[1]) + int(parts[2] or 0) if parts else None
+
+
+def describe_skips(skipped: Iterable[Skip]) -> list[str]:
+    """One sentence for each reason, with its count and its first place."""
+    kinds: dict[tuple[str, str], list[Skip]] = {}
+    for skip in skipped:
+        kinds.setdefault((skip.unit, skip.reason), []).append(skip)
+    sentences = []
+    for (unit, reason), skips in kinds.items():
+        first, several = skips[0], len(skips) > 1
+        place = first.file if first.line is None else f"{first.file}, line {first.line}"
+        count = f"{len(skips):,} {unit}{'s' * several}"
+        sentences.append(f"Skipped {count}: {reason} ({'first: ' * several}{place}).")
+    return sentences

@@ -1,0 +1,163 @@
+"""Tagged utterances with their speakers and ages."""
+
+import copy
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .records import Skip, Transcript, Word, describe_skips
+from .sources import natural_key
+
+_NOT_ADULT_ROLES = {
+    "boy", "brother", "child", "cousin", "environment", "girl", "media", "non_human", "playmate",
+    "sibling", "sister", "student", "teenager", "text", "toy", "uncertain", "unidentified",
+}  # fmt: skip
+
+
+class Speech:
+    """Tagged words in utterances, with transcripts in natural order of their names.
+
+    >>> from wuglab.datasets.speech import Transcript, Utterance, Word
+    >>> said = Utterance([Word("look", "v"), Word("here", "adv")], "MOT", "Mother", "Ann", 24)
+    >>> Speech([Transcript("day1", [said])])
+    <Speech: 1 transcripts, 1 utterances, 2 words, ages 24 to 24 months>
+    """
+
+    def __init__(
+        self, transcripts: Iterable[Transcript], name: str = "", notes: Iterable[str] = ()
+    ) -> None:
+        ordered = sorted(transcripts, key=lambda transcript: natural_key(transcript.name))
+        self._tokens = _token_table(ordered)
+        self._skipped = tuple(skip for transcript in ordered for skip in transcript.skipped)
+        self._name = name
+        self._notes = tuple(notes)
+
+    @property
+    def name(self) -> str:
+        """The data set, file or folder that the speech came from."""
+        return self._name
+
+    @property
+    def tokens(self) -> pd.DataFrame:
+        """A row per word, in order. Text columns are categorical, with "" for what is unknown.
+
+        transcript, utterance (a running number), child and month (the target child's name and
+        age; NaN for no age), speaker, role, group ("child" for the target child, "adult", or
+        "other" for siblings, playmates and media), word, tag, lemma, features, and said (the
+        word before the transcriber corrected it).
+        """
+        return self._tokens.copy(deep=False)
+
+    @property
+    def skipped(self) -> tuple[Skip, ...]:
+        """Each file, utterance or word that could not be used, with its place and the reason."""
+        return self._skipped
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences for a report: what was skipped, and any choice that the reader made."""
+        return [*self._notes, *describe_skips(self._skipped)]
+
+    @property
+    def children(self) -> list[str]:
+        """The target children's names."""
+        return sorted(filter(None, self._tokens["child"].unique()))
+
+    @property
+    def has_ages(self) -> bool:
+        """Whether any transcript gives the child's age."""
+        return bool(self._tokens["month"].notna().any())
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of the content, whatever files it was read from."""
+        content = self._tokens.drop(columns="transcript")
+        hashes = pd.util.hash_pandas_object(content, index=False).to_numpy()
+        return hashlib.sha256(hashes.astype("<u8").tobytes()).hexdigest()
+
+    def of_child(self, child: str) -> Self:
+        """The transcripts of one target child. `skipped` still covers all that was read."""
+        matches = [name for name in self.children if name.casefold() == child.casefold()]
+        if not matches:
+            known = ", ".join(self.children) or "none with a name"
+            raise InputError(f"there is no child {child!r}; the children are {known}")
+        part = copy.copy(self)
+        part.__dict__.pop("checksum", None)
+        part._tokens = self._tokens[self._tokens["child"].isin(matches)].reset_index(drop=True)
+        return part
+
+    def summary(self) -> pd.DataFrame:
+        """A row per child: transcripts, ages, and words by each group of speakers."""
+        by_child = self._tokens.groupby("child", observed=True)
+        table = by_child.agg(
+            transcripts=("transcript", "nunique"),
+            first_month=("month", "min"),
+            last_month=("month", "max"),
+        )
+        words = by_child["group"].value_counts().unstack(fill_value=0)
+        return table.join(words.rename(columns="{}_words".format))
+
+    def __len__(self) -> int:
+        return len(self._tokens)
+
+    def __repr__(self) -> str:
+        tokens = self._tokens
+        parts = [
+            f"{tokens['transcript'].nunique():,} transcripts",
+            f"{tokens['utterance'].nunique():,} utterances",
+            f"{len(tokens):,} words",
+        ]
+        if self.has_ages:
+            parts.append(f"ages {tokens['month'].min():.0f} to {tokens['month'].max():.0f} months")
+        skips = describe_skips(self._skipped)
+        return "\n".join([f"<{f'Speech {self.name}'.strip()}: {', '.join(parts)}>", *skips])
+
+
+def _group(role: str) -> str:
+    role = role.casefold()
+    return "child" if role == "target_child" else "other" if role in _NOT_ADULT_ROLES else "adult"
+
+
+def _token_table(transcripts: Sequence[Transcript]) -> pd.DataFrame:
+    utterances = [one for transcript in transcripts for one in transcript.utterances]
+    words, word_of = _distinct(chain.from_iterable(one.words for one in utterances))
+    if not words:
+        raise InputError("the speech has no words")
+    settings, setting_of = _distinct(
+        (transcript.name, *one[1:]) for transcript in transcripts for one in transcript.utterances
+    )
+    utterance_of = np.repeat(np.arange(len(utterances)), [len(one.words) for one in utterances])
+    setting_of = setting_of[utterance_of]
+    names, speakers, roles, children, months = zip(*settings, strict=True)
+    columns = {
+        "transcript": _column(names, setting_of),
+        "utterance": utterance_of,
+        "child": _column(children, setting_of),
+        "month": np.array(months, dtype=float)[setting_of],
+        "speaker": _column(speakers, setting_of),
+        "role": _column(roles, setting_of),
+        "group": _column(list(map(_group, roles)), setting_of),
+    }
+    for field in Word._fields[:-1]:
+        columns[field] = _column([getattr(word, field) for word in words], word_of)
+    columns["said"] = _column([word.said or word.word for word in words], word_of)
+    return pd.DataFrame(columns)
+
+
+def _distinct(items: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
+    """The distinct items in order of appearance, and each item's place among them."""
+    places: dict[Any, int] = {}
+    codes = [places.setdefault(item, len(places)) for item in items]
+    return list(places), np.array(codes, dtype=np.int32)
+
+
+def _column(values: Sequence[str], rows: NDArray[np.int32]) -> pd.Categorical:
+    categories, codes = _distinct(values)
+    return pd.Categorical.from_codes(codes[rows], categories)
