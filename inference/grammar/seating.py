@@ -1,0 +1,99 @@
+"""A state of a fragment grammar with every customer's table spelled out."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...datasets.grammar import Grammar
+from ...datasets.tree import Tree
+from ...models.fragment_grammar import FragmentGrammar
+from ...models.memoizer import memoizes
+
+
+class SeatedTable(NamedTuple):
+    """A fragment, and the tables at which computing it seated customers, left to right."""
+
+    fragment: Tree
+    seats: tuple[int, ...]
+
+
+class SeatedWord(NamedTuple):
+    """Tokens that share their fragments and tables, both in the order that the program draws them."""
+
+    fragments: tuple[Tree, ...]
+    seats: tuple[int, ...]
+    tokens: int = 1
+
+    @property
+    def tree(self) -> Tree:
+        """The word that the fragments build."""
+        pieces = iter(self.fragments)
+
+        def build() -> Tree:
+            piece = next(pieces)
+            return piece.fill([build() for _ in piece.variables])
+
+        return build()
+
+
+@dataclass(frozen=True)
+class Seating:
+    """Seats are positions in `tables`. Hyperparameters go by their Pyro sites."""
+
+    tables: tuple[SeatedTable, ...]
+    words: tuple[SeatedWord, ...]
+    hyperparameters: Mapping[str, float] = field(default_factory=dict)
+
+    def site_values(self, model: FragmentGrammar, grammar: Grammar) -> dict[str, float]:
+        """The values under which `poutine.condition` makes the program produce this seating.
+
+        They include coins, which a program without any never asks for.
+        """
+        values = dict(self.hyperparameters)
+        position = {r: at for rules in grammar.expansions.values() for at, r in enumerate(rules)}
+        opened: dict[Hashable, list[int]] = {}
+
+        def choose_rule(fragment: Tree, prefix: str) -> None:
+            values[f"{prefix}rule"] = position[fragment.rule]
+
+        def compute(fragment: Tree, prefix: str, seats: Iterator[int]) -> None:
+            for at, child in enumerate(fragment.children):
+                if isinstance(child, Tree):
+                    values[f"{prefix}{at}/grow"] = int(bool(child.children))
+                    if child.children:
+                        draw(child, f"{prefix}{at}/", seats, model.base == "recursive")
+
+        def draw(fragment: Tree, prefix: str, seats: Iterator[int], stored: bool) -> None:
+            key = restaurant_key(model, fragment.rule) if stored else None
+            if key is None or model.restaurants == "rule":
+                choose_rule(fragment, prefix)
+            if key is None:
+                return compute(fragment, prefix, seats)
+            table, tables = next(seats), opened.setdefault(key, [])
+            if table not in tables:
+                tables.append(table)
+                choose_rule(fragment, prefix)
+                compute(fragment, prefix, iter(self.tables[table].seats))
+            values[f"{prefix}seat"] = tables.index(table)
+            return None
+
+        def build(pieces: Iterator[Tree], prefix: str, seats: Iterator[int]) -> None:
+            piece = next(pieces)
+            draw(piece, prefix, seats, True)
+            for address, _ in piece.variables:
+                build(pieces, prefix + "".join(f"{step}/" for step in address), seats)
+
+        tokens = (word for word in self.words for _ in range(word.tokens))
+        for number, word in enumerate(tokens):
+            values[f"word{number}/root"] = grammar.roots.index(word.fragments[0].label)
+            build(iter(word.fragments), f"word{number}/", iter(word.seats))
+        return values
+
+
+def restaurant_key(model: FragmentGrammar, rule: Tree) -> Hashable:
+    """The category or rule in whose restaurant this rule's fragments are stored, or None."""
+    if model.restaurants == "rule":
+        return rule if rule.branches and memoizes(model.memoized, rule) else None
+    return rule.label if memoizes(model.memoized, rule.label) else None

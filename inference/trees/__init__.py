@@ -1,0 +1,1 @@
+"""The compiled kernel for fragment grammars and their relatives on observed trees."""

@@ -1,0 +1,201 @@
+"""The chain: which moves make an iteration, and what a draw records."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.random import Generator
+from numpy.typing import ArrayLike, NDArray
+
+from ...datasets.corpus import Corpus
+from ...datasets.errors import InputError, excerpt
+from ...datasets.grammar import Grammar
+from ...models.grammar_model import GrammarModel
+from ..chains import Arrays, Kernel
+from ..grammar import base
+from ..grammar.automaton import Floats, Ints
+from ..grammar.forest import forest_of
+from ..grammar.novelty import Novelty
+from ..grammar.roots import Roots
+from ..grammar.seating import Seating
+from ..numerics import hyperparameters as hyper
+from . import explicit, export, sweeps
+from .layout import Layout, run_pass
+from .state import NONE, State
+
+STARTING_CUTS = (-1.0, 0.0, 1.0, 0.5)
+"""Chains start from the inside pass, from storing all, from computing all, and at random."""
+
+
+@dataclass
+class ChainState:
+    """The seating, and the hyperparameter nodes that go with it."""
+
+    seats: State
+    nodes: NDArray[Any]
+
+
+class TreeKernel(Kernel[ChainState]):
+    """Collapsed Metropolis-Hastings over the seatings of a corpus of trees."""
+
+    name = "compiled"
+
+    def __init__(
+        self,
+        model: GrammarModel,
+        corpus: Corpus,
+        grammar: Grammar,
+        seating: str,
+        keep: int | None = None,
+    ) -> None:
+        self.layout = Layout(model, grammar)
+        self.corpus, self.by_token = corpus, seating == "by_token"
+        self.roots = Roots.of(model, corpus, grammar)
+        self.novelty = Novelty(corpus, grammar)
+        forest, self.counts = forest_of(corpus, grammar), corpus.counts
+        sizes = np.diff(forest.starts)
+        self.room = np.ones_like(sizes)
+        if self.by_token:
+            self.room = np.minimum(self.counts, 2 ** np.minimum(sizes - 1, 40))
+        self.words, self.nodes = self.layout.words(forest, self.room)
+        self.everyone = np.arange(len(corpus))
+        self.max_snapshots = keep or int(np.clip(600_000 // len(self.nodes), 16, 20_000))
+        # Whether rare words are stored or computed is what mixes slowest, so they move more often.
+        rare = np.flatnonzero((sizes > 1) & (sizes < 8) & (self.counts <= 2))
+        self.schedule = np.concatenate([self.everyone, *[rare] * EXTRA])
+        if impossible := np.flatnonzero(self.layout.rules["prior"][forest.rule] == 0).tolist():
+            rule = grammar.rules[forest.rule[impossible[0]]]
+            raise InputError(f"the corpus uses the rule {excerpt(rule)}, whose weight is zero")
+
+    def empty(self, pairs: int = 0, tables: int = 0) -> ChainState:
+        """A state with nobody seated."""
+        spare = len(self.nodes)
+        room = (pairs + 2 * (spare - len(self.words)), tables + spare, int(self.room.sum()))
+        seats = self.layout.empty_state(self.words, self.nodes, *room)
+        seats.meta["by_token"] = self.by_token
+        state = ChainState(seats, self.layout.hyperparameters.nodes.copy())
+        export.set_hyperparameters(seats, state.nodes["value"])
+        return state
+
+    def add(
+        self, state: ChainState, words: Ints, blocks: Ints, rng: Generator, cut: float = -1.0
+    ) -> Floats:
+        """Seat whole types, or by token single tokens; return their log importance weights."""
+        weights = np.empty(len(words))
+        state.seats = run_pass(sweeps.add_words, state.seats, words, blocks, cut, weights, rng)
+        return weights
+
+    def init(self, rng: Generator, chain: int) -> ChainState:
+        state, order = self.empty(), rng.permutation(len(self.words))
+        state.seats.meta["by_token"] = False
+        self.add(state, order, self.counts[order], rng, STARTING_CUTS[chain % len(STARTING_CUTS)])
+        if self.by_token:
+            # Whole types make far larger steps than tokens can.
+            for _ in range(10):
+                state.seats = run_pass(sweeps.reseat_words, state.seats, self.everyone, rng)
+            seats = state.seats
+            seats.meta["by_token"], seats.cells["table"] = True, NONE
+            for pool in (seats.tables, seats.pairs):
+                pool["loose"] = pool["customers"]
+        return state
+
+    def sweep(self, state: ChainState, words: Ints, rng: Generator) -> None:
+        """Propose each kind of move for each of these words."""
+        state.seats = run_pass(sweeps.reseat_words, state.seats, words, rng)
+        if self.by_token:
+            state.seats = run_pass(sweeps.shift_words, state.seats, words, rng)
+            state.seats = run_pass(sweeps.split_tables, state.seats, words, rng)
+
+    def resample_hyperparameters(self, state: ChainState, rng: Generator) -> None:
+        """Slice-sample what is learned, and begin a new epoch."""
+        if state.nodes["family"].any():
+            hyper.resample(state.nodes, self._histograms(state), rng)
+        export.set_hyperparameters(state.seats, state.nodes["value"])
+
+    def step(self, state: ChainState, rng: Generator, iteration: int) -> ChainState:
+        self.sweep(state, self.schedule, rng)
+        self.resample_hyperparameters(state, rng)
+        meta = state.seats.meta[0]
+        if meta["pairs"] - meta["rules"] > meta["bucket_mask"]:
+            # Fragments that are no longer stored have piled up.
+            return self.restore(self.dump(state))
+        return state
+
+    def log_joint(self, state: ChainState) -> float:
+        """The log probability of the corpus, the seating and the learned hyperparameters."""
+        seats = state.seats
+        choices = sweeps.log_rules_and_coins(seats.rules, seats.categories, seats.coins)
+        seated = hyper.log_seating(state.nodes, self._histograms(state))
+        return self.roots.log_evidence + choices + seated
+
+    def observe(self, state: ChainState) -> Mapping[str, ArrayLike]:
+        scores = np.empty(len(self.words))
+        state.seats = seats = run_pass(sweeps.score_words, state.seats, self.everyone, scores)
+        values, count = state.nodes["value"], len(seats.restaurants)
+        names = self.layout.hyperparameters.names
+        shared = 2 * count + np.flatnonzero(state.nodes["family"][2 * count :])
+        return {
+            "log_joint": self.log_joint(state),
+            "n_tables": seats.restaurants["tables"].sum(),
+            "tables": seats.restaurants["tables"],
+            "discount": values[:count],
+            "concentration": values[count : 2 * count],
+            **{names[node]: values[node] for node in shared},
+            **self.novelty.observe(self.roots.weights, scores, self._rule_masses(seats)),
+        }
+
+    def dims(self) -> Mapping[str, Sequence[str]]:
+        by_restaurant = dict.fromkeys(["tables", "discount", "concentration"], (self._dim,))
+        return {**by_restaurant, **self.novelty.dims}
+
+    def coords(self) -> Mapping[str, Sequence[Any]]:
+        labels = [self.layout.grammar.affixes.get(key, str(key)) for key in self._keys]
+        return {self._dim: labels, "affix": self.novelty.names}
+
+    def monitored(self, posterior: xr.Dataset) -> xr.Dataset:
+        return base.monitored(posterior)
+
+    def snapshot(self, state: ChainState) -> Arrays:
+        counts, _ = export.export_counts(state.seats)
+        return counts | {"hyperparameters": state.nodes["value"].copy()}
+
+    def dump(self, state: ChainState) -> Arrays:
+        return export.export_state(state.seats) | {"hyperparameters": state.nodes["value"].copy()}
+
+    def restore(self, arrays: Arrays) -> ChainState:
+        state = self.empty(len(arrays["left"]), len(arrays["table_customers"]))
+        export.import_state(state.seats, arrays)
+        state.nodes["value"] = arrays["hyperparameters"]
+        export.set_hyperparameters(state.seats, state.nodes["value"])
+        return state
+
+    def seating_of(self, state: ChainState) -> Seating:
+        """The state with a table for each customer, where it only counts them."""
+        return explicit.spell_out(self.layout, self.corpus, self.dump(state))
+
+    def state_from(self, seating: Seating) -> ChainState:
+        """The state of an explicit seating of this corpus."""
+        return self.restore(explicit.count_up(self.layout, self.corpus, seating, self.by_token))
+
+    @property
+    def _keys(self) -> list[Any]:
+        return self.layout.keys
+
+    @property
+    def _dim(self) -> str:
+        return self.layout.model.restaurants
+
+    def _histograms(self, state: ChainState) -> hyper.Histograms:
+        restaurants, sizes = sweeps.table_sizes(state.seats)
+        return hyper.histograms(restaurants, sizes, len(state.seats.restaurants))
+
+    def _rule_masses(self, seats: State) -> Floats:
+        """The chance of each affix at the top of a fragment of its category."""
+        return sweeps.rule_masses(seats, self.novelty.rules)
+
+
+EXTRA = 2

@@ -1,0 +1,103 @@
+"""The records that a chain is made of."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..numerics.jit import inline
+from .rows import rows
+
+NONE = -1
+
+
+def _record(**fields: str) -> np.dtype[Any]:
+    """Field names by numpy type, each list split at spaces."""
+    names = [(name, kind) for kind, group in fields.items() for name in group.split()]
+    return np.dtype(names, align=True)
+
+
+META = _record(
+    i8="by_token per_rule pcfg unstored_rules can_halt rules pairs pair_room bucket_mask "
+    "tables table_room spare_table match_room logged epoch proposed accepted"
+)
+"""The variant, how full each pool is, and counts of proposals."""
+WORD = _record(i8="tokens first_cell", i4="first_node nodes first_slot slots repeats")
+"""`tokens` are those now seated. A word `repeats` if it uses some count twice."""
+NODE = _record(i4="rule parent end coin mirror mirror_at")
+"""`mirror` lists a word's nodes parents first but right to left; this node is at `mirror_at`."""
+SLOT = _record(i8="tokens")
+"""The tokens of a word that share one analysis. A slot has a cell for each node."""
+CELL = _record(i4="table", b1="cut")
+"""`cut` marks the root of a fragment. By type, `table` is where the word's own tokens sit."""
+RULE = _record(f8="prior", i8="uses", i4="category restaurant")
+CATEGORY = _record(f8="prior", i8="uses")
+COIN = _record(f8="grow halt", i8="grown halted learns")
+RESTAURANT = _record(f8="discount concentration", i8="customers tables")
+PAIR = _record(
+    f8="joinable",
+    i8="joinable_key customers loose",
+    i4="left right next rule first_table tables visited",
+)
+"""A rule with its first few variables settled: `left` is the same without the last of them, and
+`right` is the fragment grown there, or NONE. Rule r alone is pair r. With every variable settled,
+a pair is a fragment. `loose` customers are those that are exchangeable: by token, all of them; by
+type, those that other tables sent."""
+BUCKET = _record(i4="first")
+TABLE = _record(i8="customers loose", i4="pair next previous")
+MATCH = _record(f8="below", i4="pair left right child")
+"""A pair that fits at a node, the matches that it is made of, and the node of its last variable."""
+WORK = _record(
+    f8="joinable",
+    i8="block passes",
+    i4="rule parent end coin mirror mirror_at pair table follow first_match whole_match end_match",
+    b1="cut direct seated opened",
+)
+"""A node of the word in hand."""
+VALUE = _record(f8="join opening draw grown")
+"""Log inside weights of a node in hand, for one customer (row 2u) and for a block (row 2u + 1)."""
+ENTRY = _record(i8="kind target change loose")
+"""One change of a count, logged so that a rejected move can be undone."""
+
+
+class State(NamedTuple):
+    """One array of each record above. Compiled steps see it through `view`."""
+
+    meta: Any
+    words: Any
+    nodes: Any
+    slots: Any
+    cells: Any
+    rules: Any
+    categories: Any
+    coins: Any
+    restaurants: Any
+    pairs: Any
+    buckets: Any
+    tables: Any
+    matches: Any
+    work: Any
+    values: Any
+    log: Any
+
+
+@inline
+def view(state: State) -> State:
+    """The same state as bare pointers, for compiled callers only."""
+    return State(
+        rows(state.meta),
+        rows(state.words),
+        rows(state.nodes),
+        rows(state.slots),
+        rows(state.cells),
+        rows(state.rules),
+        rows(state.categories),
+        rows(state.coins),
+        rows(state.restaurants),
+        rows(state.pairs),
+        rows(state.buckets),
+        rows(state.tables),
+        rows(state.matches),
+        rows(state.work),
+        rows(state.values),
+        rows(state.log),
+    )

@@ -1,0 +1,171 @@
+"""Passes over the words. Each starts at `done` and returns how far it got before room ran out."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ..grammar.automaton import Floats, Ints
+from ..numerics.jit import compiled, inline
+from ..numerics.special import log_rising
+from .counts import finish
+from .inside import inside, log_analysis, weigh_draw
+from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, split_or_merge, take_fragment
+from .slots import transfer
+from .state import NONE, State, view
+from .store import take_word
+
+
+@compiled
+def add_words(
+    state: State, done: int, words: Ints, blocks: Ints, cut: float, weights: Floats, rng: Generator
+) -> int:
+    """Seat new blocks of tokens, and write each one's log importance weight, less its root.
+
+    By token, a block is one token. If `cut` is not negative it replaces the inside pass: each coin
+    that is free to do so halts with that chance, and the weights mean nothing.
+    """
+    s = view(state)
+    for step in range(done, len(words)):
+        number, block = words[step], blocks[step]
+        if not take_word(s, number):
+            return step
+        nodes = s.words[number].nodes
+        total = propose_cuts(s, nodes, block, rng)
+        if cut >= 0.0:
+            for at in range(1, nodes):
+                coin = s.coins[s.work[at].coin]
+                if coin.grow > 0.0 and coin.halt > 0.0:
+                    s.work[at].cut = rng.random() < cut
+        total += seat_analysis(s, nodes, block, True, rng)
+        weights[step] = total - log_analysis(s, nodes, block)
+        finish(s, True)
+        transfer(s, number, NONE, block)
+    return len(words)
+
+
+@inline
+def _has_no_choice(s: State, number: int) -> bool:
+    """Whether reseating could only put a simple word back as it is."""
+    word = s.words[number]
+    if word.nodes > 1:
+        return bool(word.tokens == 0)
+    block = 1 if s.meta[0].by_token else word.tokens
+    return bool(word.tokens == 0 or s.pairs[s.nodes[word.first_node].rule].customers <= block)
+
+
+@compiled
+def reseat_words(state: State, done: int, words: Ints, rng: Generator) -> int:
+    """`reseat` each word."""
+    s = view(state)
+    for step in range(done, len(words)):
+        if not _has_no_choice(s, words[step]):
+            if not take_word(s, words[step]):
+                return step
+            reseat(s, words[step], rng)
+    return len(words)
+
+
+@compiled
+def shift_words(state: State, done: int, words: Ints, rng: Generator) -> int:
+    """`shift_tokens` for each word that has more than one analysis."""
+    s = view(state)
+    for step in range(done, len(words)):
+        word = s.words[words[step]]
+        if word.nodes > 1 and word.tokens > 0 and s.meta[0].can_halt:
+            if not take_word(s, words[step]):
+                return step
+            shift_tokens(s, words[step], rng)
+    return len(words)
+
+
+@compiled
+def split_tables(state: State, done: int, words: Ints, rng: Generator) -> int:
+    """`split_or_merge` each stored fragment of each word, the more often the more it is used.
+
+    These moves change neither which fragments are stored nor the moved fragment's customers, so
+    the schedule may depend on both. A fragment is visited once in each epoch.
+    """
+    s = view(state)
+    meta = s.meta[0]
+    for step in range(done, len(words)):
+        if not take_word(s, words[step]):
+            return step
+        nodes = s.words[words[step]].nodes
+        for at in range(nodes):
+            for match in range(s.work[at].whole_match, s.work[at].end_match):
+                pair = s.pairs[s.matches[match].pair]
+                if pair.visited == meta.epoch:
+                    continue
+                repeats = 0 if pair.customers < 2 else int(1.0 + math.log(pair.customers) / 2)
+                if meta.tables + repeats * nodes > meta.table_room:
+                    return step
+                pair.visited = meta.epoch
+                if repeats:
+                    take_fragment(s, at, match)
+                for _ in range(repeats):
+                    split_or_merge(s, at, rng)
+    return len(words)
+
+
+@compiled
+def score_words(state: State, done: int, words: Ints, scores: Floats) -> int:
+    """Write each word's frozen log probability, given its root category."""
+    s = view(state)
+    for step in range(done, len(words)):
+        if not take_word(s, words[step]):
+            return step
+        inside(s, 0, s.words[words[step]].nodes, 1, False)
+        scores[step] = s.values[0].draw
+    return len(words)
+
+
+@compiled
+def log_rules_and_coins(rules: Any, categories: Any, coins: Any) -> float:
+    """The rules' and coins' part of the log joint."""
+    total = 0.0
+    for rule in rules:
+        if rule.uses:
+            total += log_rising(rule.prior, rule.uses)
+    for category in categories:
+        total -= log_rising(category.prior, category.uses)
+    for coin in coins:
+        if coin.learns:
+            total += log_rising(coin.grow, coin.grown) + log_rising(coin.halt, coin.halted)
+            total -= log_rising(coin.grow + coin.halt, coin.grown + coin.halted)
+        else:
+            total += coin.grown * math.log(coin.grow) if coin.grown else 0.0
+            total += coin.halted * math.log(coin.halt) if coin.halted else 0.0
+    return total
+
+
+@compiled
+def table_sizes(state: State) -> tuple[Ints, Ints]:
+    """Each table's restaurant and size. Tables that are not in use have size zero."""
+    s, count = view(state), state.meta[0].tables
+    restaurants, sizes = np.empty(count, np.int64), np.empty(count, np.int64)
+    for number in range(count):
+        table = s.tables[number]
+        sizes[number] = table.customers
+        restaurants[number] = s.rules[s.pairs[table.pair].rule].restaurant if table.customers else 0
+    return restaurants, sizes
+
+
+@compiled
+def rule_masses(state: State, rules: Ints) -> Floats:
+    """The frozen chance of each of these rules, which have variables, at the top of a fragment."""
+    s, masses = view(state), np.empty(len(rules))
+    customers, tables = np.zeros(len(state.rules), np.int64), np.zeros(len(state.rules), np.int64)
+    for number in range(len(state.rules), s.meta[0].pairs):
+        pair = s.pairs[number]
+        customers[pair.rule] += pair.customers
+        tables[pair.rule] += pair.tables
+    for at in range(len(rules)):
+        rule, join = rules[at], -math.inf
+        if tables[rule]:
+            discount = s.restaurants[s.rules[rule].restaurant].discount
+            join = math.log(customers[rule] - discount * tables[rule])
+        weigh_draw(s, 0, rule, 1, join, 0.0, 0.0)
+        masses[at] = math.exp(s.values[0].draw)
+    return masses
