@@ -76,9 +76,9 @@ def undo_spelling(stem: str, suffix: str) -> list[str]:
     return bases
 
 
-def cuts(word: str) -> Iterator[tuple[Affix, str, bool]]:
+def cuts(word: str, category: str) -> Iterator[tuple[Affix, str, bool]]:
     """Each affix and base that would be spelled `word`, and whether the spelling is regular."""
-    prefixes, suffixes = _by_spelling()
+    prefixes, suffixes = _by_spelling(category)
     for size in range(1, min(len(word), 10)):
         for affix, ending in suffixes.get(word[-size:], ()):
             stem = word[:-size]
@@ -102,11 +102,11 @@ _Index = dict[str, list[tuple[Affix, str]]]
 
 
 @cache
-def _by_spelling() -> tuple[_Index, _Index]:
+def _by_spelling(category: str) -> tuple[_Index, _Index]:
     prefixes: _Index = {}
     suffixes: _Index = {}
     for affix in affixes():
-        for spelling in affix.spellings:
+        for spelling in affix.spellings if affix.result == category else ():
             ending, _, written = spelling.rpartition(">")
             index = prefixes if affix.is_prefix else suffixes
             index.setdefault(written, []).append((affix, ending))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cache
 
 from ..tree import Tree
 from .affixes import Affix, cuts
 from .inflection import regular_lemmas
 from .lexicon import CATEGORIES, Lexicon, embedded_lexicon
+from .misspellings import Misspellings
 
 MAX_NEW_AFFIXES = 2
 MAX_LETTERS = 40
@@ -29,6 +30,7 @@ TAGS = {
 """The category of each Universal Dependencies and Penn Treebank tag of a content word."""
 
 _SPELLING = re.compile(r"[a-z]+(-[a-z]+)?")
+_NEGATED_PARTICIPLE = re.compile(r"un.+ed")
 
 
 class Analyser:
@@ -38,11 +40,18 @@ class Analyser:
         self._lexicon = lexicon
         self._uses = lexicon.uses
         self._names = frozenset(lexicon.names)
+        self._spelling = Misspellings(lexicon)
         self._trees: dict[tuple[str, str], Tree] = {}
 
     def parse(self, word: str, tag: str = "") -> Tree | None:
         """The word's tree, or None for a name, a function word or a word with no listed base."""
-        word, tag = word.lower(), tag.upper()
+        tree = self._read(word.lower(), tag.upper())
+        # Participles and gerunds are inflection, unless another affix attaches to them.
+        if tree and tree.children[-1] in ("ed", "ing") and tree.branches:
+            return tree.branches[0] if tree.branches[0].label == "V" else tree
+        return tree
+
+    def _read(self, word: str, tag: str) -> Tree | None:
         if (tag and tag not in TAGS) or len(word) > MAX_LETTERS or not _SPELLING.fullmatch(word):
             return None
         category = TAGS.get(tag)
@@ -51,8 +60,6 @@ class Analyser:
             return self._listed(listed, category)
         if word in self._names:
             return None
-        if category and word.endswith(("ing", "ed")) and (tree := self._new(word, category)):
-            return tree
         # The tag is missing or wrong, so the commonest reading stands.
         readings = [(lemma, c) for c in CATEGORIES if (lemma := self._lemma(word, c, False))]
         if readings:
@@ -90,69 +97,72 @@ class Analyser:
         return self._trees[word, category]
 
     def _unlisted(self, word: str, category: str | None) -> Tree | None:
-        for wanted in [category] if category else CATEGORIES:
-            for lemma in [*regular_lemmas(word, wanted), word]:
-                if lemma not in self._names and (tree := self._new(lemma, wanted)):
-                    return tree if "-" in lemma or not self._is_misspelling(lemma) else None
+        """The analysis with the fewest new steps. Taggers guess at new words, so a clear affix
+        or a hyphen may overrule the tag."""
+        if category != "V" and _NEGATED_PARTICIPLE.fullmatch(word):
+            for depth in range(1, MAX_NEW_AFFIXES + 1):
+                if tree := self._new(word, "A", depth, strict=True):
+                    return tree
+        for depth in range(1, MAX_NEW_AFFIXES + 1):
+            for wanted in sorted(CATEGORIES, key=lambda other: other != category):
+                strict = category not in (None, wanted) and "-" not in word
+                inflections = [] if wanted == "A" else regular_lemmas(word, wanted)
+                for lemmas in (inflections, [word]):
+                    found = [
+                        (self._stem_uses(tree), lemma, tree)
+                        for lemma in lemmas
+                        if lemma not in self._names
+                        and (tree := self._new(lemma, wanted, depth, strict))
+                    ]
+                    if found:
+                        _, lemma, tree = max(found, key=lambda reading: reading[:2])
+                        return tree if "-" in lemma or not self._spelling.is_slip(lemma) else None
         return None
 
-    def _new(self, word: str, category: str, depth: int = MAX_NEW_AFFIXES) -> Tree | None:
-        """The best analysis of a word that is not listed: the fewest new steps, then by table."""
-        fitting = [cut for cut in cuts(word) if cut[0].result == category]
-        found = [
-            (affix.rank, -self._uses[affix.base][base], base, affix)
-            for affix, base, regular in fitting
-            if base in self._uses[affix.base] and self._is_plausible(word, affix, base, regular)
-        ]
-        if found:
-            *_, base, affix = min(found, key=lambda cut: cut[:3])
-            return affix.attach(self._tree(base, affix.base))
-        if depth > 1:
-            for affix, base, _ in sorted(fitting, key=lambda cut: cut[0].rank):
-                if affix.boundary == "learned" or len(base) < 5 or self._is_listed(base):
-                    continue
-                if inner := self._new(base, affix.base, depth - 1):
-                    return affix.attach(inner)
-        return None
+    def _new(
+        self, word: str, category: str, depth: int, strict: bool, is_inner: bool = False
+    ) -> Tree | None:
+        """The analysis that adds `depth` affixes to a listed base; if `strict`, clear ones."""
+        found = []
+        for affix, base, regular in cuts(word, category):
+            if is_inner and affix.boundary == "learned":
+                continue
+            if strict and (affix.boundary != "clear" or len(base) < 4):
+                continue
+            if depth == 1:
+                if base in self._uses[affix.base] and self._is_plausible(
+                    word, affix, base, regular
+                ):
+                    inner = self._tree(base, affix.base)
+                    found.append((affix.rank, -self._uses[affix.base][base], affix.attach(inner)))
+            elif affix.boundary != "learned" and len(base) > 4 and not self._is_listed(base):
+                new = self._new(base, affix.base, depth - 1, strict, is_inner=True)
+                if new and not self._spelling.is_slip(base):
+                    found.append((affix.rank, -self._stem_uses(new), affix.attach(new)))
+        return min(found, key=lambda cut: cut[:2])[2] if found else None
+
+    def _stem_uses(self, tree: Tree) -> int:
+        *_, stem = tree.subtrees()
+        return self._uses[stem.label].get(stem.leaves[0], 0)
 
     def _is_listed(self, word: str) -> bool:
         return word in self._names or any(word in uses for uses in self._uses.values())
 
     def _is_plausible(self, word: str, affix: Affix, base: str, regular: bool) -> bool:
         """Short and rare bases match by chance, the more so under a less distinctive affix."""
+        if affix.is_prefix and affix.base != "V" and base in self._lexicon.conversions[affix.base]:
+            return False
+        # These negate the adjective inside a noun, and in-house has the preposition.
+        if affix.name in ("in", "un") and affix.base == "N":
+            return False
         if affix.is_prefix and word[len(affix.name)] == "-":
             return len(base) > 2
         uses = self._uses[affix.base][base]
         if affix.boundary == "learned":
-            return len(base) > 6 or (regular and len(base) > 4 and uses > 4)
+            return regular and uses > 0 and len(base) > (4 if uses > 4 else 6)
         if affix.boundary == "plain" or not regular:
-            return len(base) > 5 or (regular and len(base) > 3 and uses > 0)
+            return len(base) > 5 or (regular and len(base) > 3 and (uses > 0 or word[-1] == "y"))
         return len(base) > 3 or (len(base) == 3 and uses > 2)
-
-    def _is_misspelling(self, word: str) -> bool:
-        """Whether a listed word differs only in doubling, or a common one by a slip of one key."""
-        swaps = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1))
-        return (
-            word in self._slips
-            or _undoubled(word) in self._skeletons
-            or any(swap in self._common for swap in swaps)
-        )
-
-    @cached_property
-    def _common(self) -> set[str]:
-        return {word for uses in self._uses.values() for word, n in uses.items() if n > 2}
-
-    @cached_property
-    def _slips(self) -> set[str]:
-        return {word[:i] + word[i + 1 :] for word in self._common for i in range(1, len(word))}
-
-    @cached_property
-    def _skeletons(self) -> set[str]:
-        return {_undoubled(word) for uses in self._uses.values() for word in uses}
-
-
-def _undoubled(word: str) -> str:
-    return re.sub(r"([^aeiou])(?=\1)", "", word)
 
 
 @cache

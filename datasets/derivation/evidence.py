@@ -31,10 +31,14 @@ def build_lexicon(wordnet: WordNet) -> Lexicon:
     )
     exceptions = dict(_exceptions())
     for (word, category), senses in wordnet.senses.items():
-        step = exceptions.get((word, category))
-        if step is None:
-            step = _best_step(wordnet, word, category)
-        if step:
+        step = (
+            exceptions.get((word, category))
+            or _best_step(wordnet, word, category)
+            or _through_unlisted(wordnet, word, category, lexicon)
+        )
+        if step.startswith("as "):
+            lexicon.conversions[category][word] = step.removeprefix("as ")
+        elif step not in ("", "none"):
             lexicon.steps[category][word] = step
         if step or "-" not in word:
             lexicon.uses[category][word] = _uses(senses)
@@ -47,6 +51,7 @@ def build_lexicon(wordnet: WordNet) -> Lexicon:
 
 
 def _exceptions() -> Iterator[tuple[Word, str]]:
+    """Model-labelled rulings: a step, "none" for a simple word, or "as A" for a conversion."""
     columns = ["word", "category", "step"]
     table = read_table(Path(__file__).with_name("exceptions.tsv"), columns)
     for _, (word, category, step) in table.select(*columns):
@@ -59,14 +64,34 @@ def _uses(senses: list[Sense]) -> int:
 
 def _best_step(wordnet: WordNet, word: str, category: str) -> str:
     found = []
-    for affix, base, regular in cuts(word):
-        if affix.result != category or (base, affix.base) not in wordnet.senses:
+    for affix, base, regular in cuts(word, category):
+        if (base, affix.base) not in wordnet.senses:
             continue
         if strength := _support(wordnet, word, affix, base, regular):
             uses = _uses(wordnet.senses[base, affix.base])
-            side = "prefix" if affix.is_prefix else "suffix"
-            found.append((-strength, affix.rank, -uses, f"{affix.name} {side} {base} {affix.base}"))
+            found.append((-strength, affix.rank, -uses, _step(affix, base)))
     return min(found)[-1] if found else ""
+
+
+def _through_unlisted(wordnet: WordNet, word: str, category: str, lexicon: Lexicon) -> str:
+    """The step to a base that is not listed itself, as *unnamed* is un + (name + ed)."""
+    for affix, base, regular in cuts(word, category):
+        if affix.base == "A" and affix.boundary == "clear" and regular:
+            inner = [
+                (inner.rank, -_uses(wordnet.senses[stem, inner.base]), _step(inner, stem))
+                for inner, stem, _ in cuts(base, "A")
+                if inner.name in ("ed", "ing", "able")
+                and len(stem) > 2
+                and (stem, inner.base) in wordnet.senses
+            ]
+            if inner and (base, "A") not in wordnet.senses:
+                lexicon.steps["A"][base] = min(inner)[-1]
+                return _step(affix, base)
+    return ""
+
+
+def _step(affix: Affix, base: str) -> str:
+    return f"{affix.name} {'prefix' if affix.is_prefix else 'suffix'} {base} {affix.base}"
 
 
 def _support(wordnet: WordNet, word: str, affix: Affix, base: str, regular: bool) -> int:
@@ -81,7 +106,7 @@ def _support(wordnet: WordNet, word: str, affix: Affix, base: str, regular: bool
     if len(base) < 3 and not (has_link and _uses(base_senses) > 100):
         return 0
     is_clear = affix.boundary == "clear" and (regular or affix.name in ("ly", "ize", "able"))
-    is_safe = is_clear or (affix.name in _DISTINCTIVE and len(base) > 3)
+    is_safe = is_clear or affix.name == "th" or (affix.name in _DISTINCTIVE and len(base) > 3)
     if has_link and (is_safe or not any(named)):
         return 3
     if _share(senses, named) >= MIN_SHARE or (is_clear and any(named)):
@@ -93,7 +118,10 @@ def _support(wordnet: WordNet, word: str, affix: Affix, base: str, regular: bool
             return 1
     if len(base) > 3 and regular and _shares_meaning(senses, base_senses, word):
         return 1
-    return int(is_clear and regular and (len(base) > 3 or _uses(base_senses) > 5))
+    if is_clear:
+        return int(regular and (len(base) > 3 or _uses(base_senses) > 5))
+    # A long base seldom matches by chance.
+    return int(regular and len(base) >= (6 if affix.boundary == "plain" else 7))
 
 
 def _names(sense: Sense, base: str, category: str) -> bool:
@@ -117,7 +145,9 @@ def _share(senses: list[Sense], chosen: list[bool]) -> float:
 
 def _is_converted(wordnet: WordNet, word: str, category: str, source: str) -> bool:
     """Whether *a professional* is the adjective in another use, as *to tender* is not."""
-    senses, sources = wordnet.senses[word, category], wordnet.senses[word, source]
+    senses, sources = wordnet.senses[word, category], wordnet.senses.get((word, source))
+    if not sources:
+        return False
     if source == "A" or category == "A":
         return _uses(senses) <= 20 * (_uses(sources) + 1)
     is_linked = any((word, source) in sense.links for sense in senses)

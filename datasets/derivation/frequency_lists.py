@@ -2,17 +2,92 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..corpus import Corpus
+from ..errors import InputError
+from ..files import PathLike
+from ..tables import parse_count, read_table
 from ..tree import Tree
-from .analyser import Analyser
+from .analyser import Analyser, english_analyser
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = tuple[str, str, int]
+"""A word, its part of speech or "", and its count."""
+
+Frequencies = PathLike | Mapping[Any, int]
+"""A table of word, count and perhaps pos; or counts keyed by word, or by word and tag."""
+
+_ALIASES = {
+    **dict.fromkeys(["words", "lemma", "form"], "word"),
+    **dict.fromkeys(["counts", "freq", "frequency"], "count"),
+    **dict.fromkeys(["tag", "upos", "category", "part of speech"], "pos"),
+}
 
 
-def count_trees(rows: Iterable[tuple[str, str, int]], analyser: Analyser, name: str) -> Corpus:
-    """Pool the counts of (word, tag, count) rows by tree; a word with no tree is left out."""
+def parse_word(word: str, tag: str = "") -> Tree | None:
+    """One word's tree, or None if it is a name or has no base that WordNet lists.
+
+    >>> print(parse_word("readability"))
+    (N (A (V read) able) ity)
+    """
+    return english_analyser().parse(word, tag)
+
+
+def parse_frequencies(frequencies: Frequencies) -> pd.DataFrame:
+    """A row for each word: word, pos, count and tree, which is empty if the word has none."""
+    import pandas as pd
+
+    rows = [(*row, str(parse_word(*row[:2]) or "")) for row in _rows(frequencies)]
+    return pd.DataFrame(rows, columns=["word", "pos", "count", "tree"])
+
+
+def derive_corpus(frequencies: Frequencies) -> Corpus:
+    """The corpus of a frequency list. A warning tells how many words have no tree.
+
+    >>> derive_corpus({"dog": 5, "dogs": 2, "dogless": 1}).texts
+    ('(N dog)', '(A (N dog) less)')
+    """
+    rows = _rows(frequencies)
+    name = "" if isinstance(frequencies, Mapping) else Path(frequencies).name
+    corpus = count_trees(rows, english_analyser(), name)
+    if lost := (total := sum(count for *_, count in rows)) - corpus.n_tokens:
+        warnings.warn(
+            f"{lost:,} of {total:,} tokens are left out as names, function words or unknown "
+            "words; parse_frequencies lists them",
+            stacklevel=2,
+        )
+    return corpus
+
+
+def count_trees(rows: Iterable[Row], analyser: Analyser, name: str) -> Corpus:
+    """Pool the counts by tree, leaving out words that have none."""
     counts: dict[Tree, int] = {}
     for word, tag, count in rows:
         if tree := analyser.parse(word, tag):
             counts[tree] = counts.get(tree, 0) + count
+    if not counts:
+        raise InputError(
+            "no word is an English noun, verb, adjective or adverb; "
+            "tags must be Universal Dependencies or Penn Treebank tags",
+            name or None,
+        )
     return Corpus(counts, name)
+
+
+def _rows(frequencies: Frequencies) -> list[Row]:
+    if isinstance(frequencies, Mapping):
+        keys = [key if isinstance(key, tuple) else (key, "") for key in frequencies]
+        pairs = zip(keys, frequencies.values(), strict=True)
+        return [(str(word), str(tag), parse_count(count)) for (word, tag), count in pairs]
+    table = read_table(frequencies, ["word", "count"], _ALIASES)
+    columns = ["word", "count", "pos"] if "pos" in table.header else ["word", "count"]
+    return [
+        (word, "".join(tag), parse_count(count, frequencies, line))
+        for line, (word, count, *tag) in table.select(*columns)
+    ]

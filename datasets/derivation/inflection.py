@@ -4,7 +4,7 @@ import re
 
 from .affixes import undo_spelling
 
-_ENDINGS = {"V": ("ed", "ing"), "A": ("er", "est")}
+_ENDINGS = {"V": ("ed", "ing", "eth"), "A": ("er", "est")}
 _TAKES_ES = re.compile(r"(?:[sxzo]|[cs]h)es$")
 
 
