@@ -1,0 +1,94 @@
+"""The usual adaptor grammars for words and morphemes, made for a corpus's alphabet.
+
+They follow Johnson and Goldwater (2009), and Johnson, Griffiths and Goldwater (2007).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+from .errors import InputError
+from .grammar import Adaptor, Grammar
+from .strings import Strings
+from .tree import Tree
+
+MAX_LEVELS = 9
+
+Alphabet = Strings | Iterable[str]
+
+
+def unigram_grammar(alphabet: Alphabet) -> Grammar:
+    """An utterance is a sequence of stored `Word`s, each any sequence of symbols.
+
+    >>> unigram_grammar("ab")
+    <Grammar: 8 rules, 5 categories>
+    """
+    return collocation_grammar(alphabet, levels=0)
+
+
+def collocation_grammar(alphabet: Alphabet, levels: int = 1) -> Grammar:
+    """Words group into stored `Colloc1`s, those into `Colloc2`s, and so on for `levels`."""
+    rules, adapted = _collocations(levels)
+    rules += ["Word Phonemes", *_sequence("Phoneme")]
+    return _grammar(rules, {"Phoneme": _symbols(alphabet)}, adapted)
+
+
+def syllable_grammar(alphabet: Alphabet, vowels: Iterable[str], levels: int = 0) -> Grammar:
+    """A word has one to four syllables, under `levels` of collocations.
+
+    Onsets, nuclei and codas are stored, and those at a word's edge (`OnsetI`, `CodaF`) apart.
+    """
+    symbols, given = _symbols(alphabet), set(vowels)
+    classes = {
+        "Consonant": [symbol for symbol in symbols if symbol not in given],
+        "Vowel": [symbol for symbol in symbols if symbol in given],
+    }
+    for name, members in classes.items():
+        if not members:
+            raise InputError(f"with those vowels, the alphabet has no {name.lower()}")
+    rules, adapted = _collocations(levels)
+    rules += ["Word SyllableIF", *(f"Word SyllableI {'Syllable ' * n}SyllableF" for n in range(3))]
+    for initial in ("I", ""):
+        for final in ("F", ""):
+            syllable = f"Syllable{initial}{final}"
+            rules += [f"{syllable} Onset{initial} Rhyme{final}", f"{syllable} Rhyme{final}"]
+    for final in ("F", ""):
+        rules += [f"Rhyme{final} Nucleus Coda{final}", f"Rhyme{final} Nucleus"]
+    clusters = ["OnsetI", "Onset", "CodaF", "Coda"]
+    rules += [*(f"{cluster} Consonants" for cluster in clusters), "Nucleus Vowels"]
+    rules += [*_sequence("Consonant"), *_sequence("Vowel")]
+    return _grammar(rules, classes, [*adapted, *clusters, "Nucleus"])
+
+
+def stem_suffix_grammar(alphabet: Alphabet) -> Grammar:
+    """Each string is one stored `Word`: a stored `Stem`, perhaps with a stored `Suffix`."""
+    rules = ["Word Stem", "Word Stem Suffix", "Stem Phonemes", "Suffix Phonemes"]
+    rules += _sequence("Phoneme")
+    return _grammar(rules, {"Phoneme": _symbols(alphabet)}, ["Word", "Stem", "Suffix"])
+
+
+def _symbols(alphabet: Alphabet) -> list[str]:
+    return list(alphabet.alphabet) if isinstance(alphabet, Strings) else sorted(set(alphabet))
+
+
+def _sequence(unit: str) -> list[str]:
+    return [f"{unit}s {unit}", f"{unit}s {unit} {unit}s"]
+
+
+def _collocations(levels: int) -> tuple[list[str], list[str]]:
+    if levels not in range(MAX_LEVELS + 1):
+        raise InputError(f"levels must be a whole number from 0 to {MAX_LEVELS}, not {levels!r}")
+    units = [*(f"Colloc{level}" for level in range(levels, 0, -1)), "Word"]
+    rules = []
+    for above, unit in zip(["Sentence", *units], units, strict=False):
+        rules += [f"{above} {unit}s", *_sequence(unit)]
+    return rules, units
+
+
+def _grammar(rules: list[str], classes: dict[str, list[str]], adapted: Collection[str]) -> Grammar:
+    """Each of `rules` is a parent and its children; `classes` are the categories of symbols."""
+    trees = [Tree(parent, map(Tree, children)) for parent, *children in map(str.split, rules)]
+    trees += [Tree(name, [symbol]) for name, symbols in classes.items() for symbol in symbols]
+    categories = dict.fromkeys(tree.label for tree in trees)
+    adaptors = [Adaptor(name, None if name in adapted else 1.0) for name in categories]
+    return Grammar(trees, adaptors=adaptors)
