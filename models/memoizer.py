@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from .interpreters import interpreter, require_own_counts
 from .places import site_name
 from .priors import DEFAULT_CONCENTRATION, DEFAULT_DISCOUNT, Prior
 from .settings import Hyperparameter, check_concentration, check_discount, checked, lookup, names_of
@@ -64,15 +65,27 @@ class PitmanYor(Generic[Value]):
         self.concentration = checked(concentration, check_concentration)
         self.only = only
         self.name = name or getattr(function, "__name__", "memo")
-        self.restaurants: dict[Hashable, Restaurant[Value]] = {}
         self.learned: dict[str, float] = {}
         """The value of each hyperparameter that was drawn, by site name."""
+        self._restaurants: dict[Hashable, Restaurant[Value]] = {}
         self._uses: dict[str, int] = {}
 
+    @property
+    def restaurants(self) -> dict[Hashable, Restaurant[Value]]:
+        """The restaurants so far, by argument."""
+        require_own_counts(self.name)
+        return self._restaurants
+
     def __call__(self, *arguments: Hashable) -> Value:
+        key = arguments[0] if len(arguments) == 1 else arguments
+        if (handler := interpreter()) is not None:
+            stored = memoizes(self.only, key)
+            value: Value = (
+                handler.recall(self, key, arguments) if stored else self.function(*arguments)
+            )
+            return value
         from .sites import NoFiniteOutcome, Rename, choose
 
-        key = arguments[0] if len(arguments) == 1 else arguments
         site = site_name(self.name, self._uses)
         if not memoizes(self.only, key):
             with Rename(site):

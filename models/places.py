@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from ..datasets.tree import Address, Tree
+from .interpreters import interpreter
 
 
 class Slot(NamedTuple):
@@ -54,8 +55,26 @@ def place(name: str) -> Iterator[None]:
         _current.reset(token)
 
 
+@contextmanager
+def at_root() -> Iterator[None]:
+    """Count addresses from here, as if a new word began."""
+    token = _current.set(Place("", (), {}))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def address_here() -> Address:
+    """The node of the word at which a choice is being made."""
+    current = _current.get()
+    return () if current is None else current.address
+
+
 def expand(fragment: Tree, fill: Callable[[Slot], Tree]) -> Tree:
     """Replace each variable of a rule or fragment, left to right, by what `fill` makes for it."""
+    if (handler := interpreter()) is not None:
+        handler.expanding(fragment)
     variables = fragment.variables
     if not variables:
         return fragment

@@ -6,10 +6,12 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..datasets.errors import InputError
 from ..datasets.grammar import Grammar
 from ..datasets.tree import Tree
+from .interpreters import interpreter, require_own_counts
 from .places import site_name
 from .settings import DEFAULT_COIN, GrowPrior, RulePrior, check_coin, checked, lookup, rule_weights
 
@@ -31,17 +33,25 @@ class Urn(Generic[Outcome]):
     ) -> None:
         self.outcomes = tuple(outcomes)
         self.prior = np.broadcast_to(np.asarray(prior, float), len(self.outcomes))
-        self.counts = np.zeros(len(self.outcomes))
         self.name = name
         self.learns = learns
+        self._counts = np.zeros(len(self.outcomes))
         self._uses: dict[str, int] = {}
 
+    @property
+    def counts(self) -> NDArray[np.float64]:
+        """How often each outcome has been drawn."""
+        require_own_counts(self.name)
+        return self._counts
+
     def __call__(self) -> Outcome:
+        if (handler := interpreter()) is not None:
+            return self.outcomes[handler.draw(self)]
         from .sites import choose
 
-        weights = self.prior + self.counts if self.learns else self.prior
+        weights = self.prior + self._counts if self.learns else self.prior
         index = choose(site_name(self.name, self._uses), weights, self)
-        self.counts[index] += 1
+        self._counts[index] += 1
         return self.outcomes[index]
 
 
@@ -50,13 +60,13 @@ class Urns(Generic[Outcome]):
 
     def __init__(self, make: Callable[[Any], Urn[Outcome]]) -> None:
         self.urns: dict[Hashable, Urn[Outcome]] = {}
-        self._make = make
+        self.make = make
         self._uses: dict[str, int] = {}
 
     def urn(self, key: Hashable = None) -> Urn[Outcome]:
         """The urn of one key."""
         if key not in self.urns:
-            self.urns[key] = self._make(key)
+            self.urns[key] = self.make(key)
             self.urns[key]._uses = self._uses
         return self.urns[key]
 

@@ -14,6 +14,7 @@ from pyro.poutine.runtime import _PYRO_STACK
 from pyro.poutine.trace_messenger import TraceMessenger
 
 from ..datasets.errors import InputError
+from .interpreters import UnsupportedProgram
 
 Result = TypeVar("Result")
 
@@ -63,6 +64,16 @@ class Rename(Messenger):  # type: ignore[misc]
     def _pyro_sample(self, msg: dict[str, Any]) -> None:
         if PRIMITIVE not in msg["infer"] and not msg.get("renamed"):
             msg.update(name=f"{self.prefix}/{msg['name']}", renamed=True)
+
+
+class NoSites(Messenger):  # type: ignore[misc]
+    """Refuse any Pyro statement: under an interpreter, the primitives make none."""
+
+    def _process_message(self, msg: dict[str, Any]) -> None:
+        raise UnsupportedProgram(
+            f"the program calls Pyro directly, at the site {msg['name']!r}, and inference can "
+            "undo only the choices of Urn, choose_rule, coin and pitman_yor"
+        )
 
 
 def choose(name: str, weights: NDArray[np.float64], source: object) -> int:
