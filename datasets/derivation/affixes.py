@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from string import ascii_lowercase
 
 from ..tables import read_table
 from ..tree import Tree
@@ -14,6 +15,8 @@ from ..tree import Tree
 VOWELS = "aeiouy"
 MIN_BASE = 2
 
+_LETTERS = ascii_lowercase + "-"
+_NEVER_DOUBLES = {"ic", "if", "it", "al", "ar", "ua"}
 _MUST_DOUBLE = re.compile(r"(?:[^aeiou]*|s?qu)[aeiou][^aeiouwxy]")
 _MAY_DOUBLE = re.compile(r"(?:[^aeiou]|qu|^)[aeiou]([^aeiouwxy])\1$")
 
@@ -28,7 +31,10 @@ class Affix:
     base: str
     result: str
     boundary: str
-    """How far a match of spelling alone can be trusted: "clear", "plain" or "learned"."""
+    """How far a match of spelling alone can be trusted: "clear", "plain" or "learned".
+
+    A "listed" row is never matched: it serves only the words of exceptions.tsv.
+    """
     spellings: tuple[str, ...]
     """Each is an allomorph ("ible"), or an ending and what it turns into ("de>sion")."""
     cues: frozenset[str]
@@ -59,6 +65,11 @@ def affixes() -> tuple[Affix, ...]:
     )
 
 
+def is_in_table(name: str, is_prefix: bool, base: str | None, result: str) -> bool:
+    """Whether the affix makes a word of the category `result` from one of the category `base`."""
+    return (name, is_prefix, base, result) in _signatures()
+
+
 def undo_spelling(stem: str, suffix: str) -> list[str]:
     """The bases that are written `stem` before `suffix`, by the regular rules of spelling.
 
@@ -68,10 +79,10 @@ def undo_spelling(stem: str, suffix: str) -> list[str]:
     bases = [stem[:-1] + "y"] if stem.endswith("i") and suffix[0] != "i" else []
     if suffix[0] not in VOWELS:
         return [*bases, stem]
-    if not _MUST_DOUBLE.fullmatch(stem) or suffix[:2] in {"ic", "if", "it", "al", "ar", "ua"}:
+    if suffix[:2] in _NEVER_DOUBLES or not _MUST_DOUBLE.fullmatch(stem):
         bases.append(stem)
     bases.append(stem + "e")
-    if _MAY_DOUBLE.search(stem) or stem.endswith("ick"):
+    if (stem[-1:] == stem[-2:-1] and _MAY_DOUBLE.search(stem)) or stem.endswith("ick"):
         bases.append(stem[:-1])
     return bases
 
@@ -79,18 +90,20 @@ def undo_spelling(stem: str, suffix: str) -> list[str]:
 def cuts(word: str, category: str) -> Iterator[tuple[Affix, str, bool]]:
     """Each affix and base that would be spelled `word`, and whether the spelling is regular."""
     prefixes, suffixes = _by_spelling(category)
-    for size in range(1, min(len(word), 10)):
-        for affix, ending in suffixes.get(word[-size:], ()):
-            stem = word[:-size]
-            if ending:
-                yield affix, stem + ending, False
-            elif len(stem) >= MIN_BASE:
-                for base in undo_spelling(stem.removesuffix("-"), word[-size:]):
-                    yield affix, base, word[-size:] == affix.name
-        for affix, _ in prefixes.get(word[:size], ()):
-            base = word[size:].removeprefix("-")
-            if len(base) >= MIN_BASE and _assimilates(affix, word[:size], base):
-                yield affix, base, True
+    for written, rows in suffixes.get(word[-2:], ()):
+        if word.endswith(written) and (stem := word[: -len(written)]):
+            for affix, ending in rows:
+                if ending:
+                    yield affix, stem + ending, False
+                elif len(stem) >= MIN_BASE:
+                    for base in undo_spelling(stem.removesuffix("-"), written):
+                        yield affix, base, written == affix.name
+    for written, rows in prefixes.get(word[:2], ()):
+        if word.startswith(written):
+            base = word[len(written) :].removeprefix("-")
+            for affix, _ in rows:
+                if len(base) >= MIN_BASE and _assimilates(affix, written, base):
+                    yield affix, base, True
 
 
 def _assimilates(affix: Affix, spelling: str, base: str) -> bool:
@@ -98,16 +111,29 @@ def _assimilates(affix: Affix, spelling: str, base: str) -> bool:
     return spelling == affix.name or base[0] in ("bmp" if spelling[-1] == "m" else spelling[-1])
 
 
-_Index = dict[str, list[tuple[Affix, str]]]
+@cache
+def _signatures() -> set[tuple[str, bool, str, str]]:
+    return {(affix.name, affix.is_prefix, affix.base, affix.result) for affix in affixes()}
+
+
+_Index = dict[str, list[tuple[str, list[tuple[Affix, str]]]]]
 
 
 @cache
 def _by_spelling(category: str) -> tuple[_Index, _Index]:
+    """Prefixes under their first two letters, and suffixes under their last two."""
+    rows: dict[tuple[bool, str], list[tuple[Affix, str]]] = {}
+    for affix in affixes():
+        if affix.result == category and affix.boundary != "listed":
+            for spelling in affix.spellings:
+                ending, _, written = spelling.rpartition(">")
+                rows.setdefault((affix.is_prefix, written), []).append((affix, ending))
     prefixes: _Index = {}
     suffixes: _Index = {}
-    for affix in affixes():
-        for spelling in affix.spellings if affix.result == category else ():
-            ending, _, written = spelling.rpartition(">")
-            index = prefixes if affix.is_prefix else suffixes
-            index.setdefault(written, []).append((affix, ending))
+    for (is_prefix, written), found in rows.items():
+        if is_prefix:
+            prefixes.setdefault(written[:2], []).append((written, found))
+        else:
+            for key in [written[-2:]] if written[1:] else [c + written for c in _LETTERS]:
+                suffixes.setdefault(key, []).append((written, found))
     return prefixes, suffixes

@@ -6,7 +6,7 @@ import re
 from functools import cache
 
 from ..tree import Tree
-from .affixes import Affix, cuts
+from .affixes import Affix, cuts, is_in_table
 from .inflection import regular_lemmas
 from .lexicon import CATEGORIES, Lexicon, embedded_lexicon
 from .misspellings import Misspellings
@@ -15,7 +15,7 @@ MAX_NEW_AFFIXES = 2
 MAX_LETTERS = 40
 
 _INFLECTED_TAGS = {
-    **dict.fromkeys(["NNS"], "N"),
+    "NNS": "N",
     **dict.fromkeys(["VBD", "VBG", "VBN", "VBZ"], "V"),
     **dict.fromkeys(["JJR", "JJS"], "A"),
     **dict.fromkeys(["RBR", "RBS"], "Adv"),
@@ -29,7 +29,18 @@ TAGS = {
 }
 """The category of each Universal Dependencies and Penn Treebank tag of a content word."""
 
+_TAGGED_FIRST = {
+    tagged: sorted(CATEGORIES, key=tagged.__ne__) if tagged else CATEGORIES
+    for tagged in (*CATEGORIES, None)
+}
 _SPELLING = re.compile(r"[a-z]+(-[a-z]+)?")
+# WordNet lists these as content words, which they are only where a tag says so.
+_FUNCTION_WORD = re.compile(
+    "about|above|across|after|all|along|another|any|around|as|before|behind|below|besides?|between"
+    "|beyond|both|but|by|can|despite|each|either|every|few|he|in|may|might|mine|must|neither|no|none"
+    "|not|off|on|one|out|over|some|such|thou|through|under|up|whatever|while|why|will|within|yes"
+)
+_PLURAL = re.compile(r"(?<!ic)(?<![iu])s$")
 _NEGATED_PARTICIPLE = re.compile(r"un.+ed")
 
 
@@ -40,7 +51,8 @@ class Analyser:
         self._lexicon = lexicon
         self._uses = lexicon.uses
         self._names = frozenset(lexicon.names)
-        self._spelling = Misspellings(lexicon)
+        self._spellings = self._names.union(*lexicon.uses.values())
+        self._misspellings = Misspellings(lexicon)
         self._trees: dict[tuple[str, str], Tree] = {}
 
     def parse(self, word: str, tag: str = "") -> Tree | None:
@@ -58,7 +70,7 @@ class Analyser:
         listed = category and self._lemma(word, category, tag in _INFLECTED_TAGS)
         if category and listed:
             return self._listed(listed, category)
-        if word in self._names:
+        if word in self._names or _FUNCTION_WORD.fullmatch(word):
             return None
         # The tag is missing or wrong, so the commonest reading stands.
         readings = [(lemma, c) for c in CATEGORIES if (lemma := self._lemma(word, c, False))]
@@ -67,19 +79,20 @@ class Analyser:
         return self._unlisted(word, category)
 
     def _lemma(self, form: str, category: str, inflected: bool) -> str | None:
+        """The listed word of this category that `form` is, or is an inflection of."""
         uses = self._uses[category]
         irregular = self._lexicon.inflections[category].get(form)
-        if irregular in uses and (inflected or uses[irregular] > 10 * uses.get(form, -1) > -20):
+        if irregular in uses and (inflected or uses[irregular] > 10 * uses.get(form, -1)):
             return irregular
-        lemmas = [
-            lemma
-            for lemma in regular_lemmas(form, category)
-            if lemma in uses and (len(lemma) > 2 or uses[lemma] > 100)
-        ]
-        lemma = max(lemmas, key=uses.__getitem__) if lemmas else None
+        lemma = None
+        for other in regular_lemmas(form, category):
+            is_word = other in uses and (len(other) > 2 or uses[other] > 100)
+            if is_word and (lemma is None or uses[other] > uses[lemma]):
+                lemma = other
+        # WordNet lists many abbreviations of one or two letters.
         if form not in uses or (len(form) < 3 and uses[form] < 3):
             return lemma
-        if lemma and form.endswith("s") and uses[lemma] > 2 * uses[form]:
+        if lemma and _PLURAL.search(form) and 2 * uses[lemma] >= uses[form]:
             return lemma
         return lemma if lemma and inflected and not form.endswith("s") else form
 
@@ -99,24 +112,28 @@ class Analyser:
     def _unlisted(self, word: str, category: str | None) -> Tree | None:
         """The analysis with the fewest new steps. Taggers guess at new words, so a clear affix
         or a hyphen may overrule the tag."""
+        depths = range(1, MAX_NEW_AFFIXES + 1)
         if category != "V" and _NEGATED_PARTICIPLE.fullmatch(word):
-            for depth in range(1, MAX_NEW_AFFIXES + 1):
+            for depth in depths:
                 if tree := self._new(word, "A", depth, strict=True):
                     return tree
-        for depth in range(1, MAX_NEW_AFFIXES + 1):
-            for wanted in sorted(CATEGORIES, key=lambda other: other != category):
+        readings = []
+        for wanted in _TAGGED_FIRST[category]:
+            if wanted != "A" and (lemmas := regular_lemmas(word, wanted)):
+                readings.append((wanted, [lemma for lemma in lemmas if lemma not in self._names]))
+            if any(cuts(word, wanted)):
+                readings.append((wanted, [word]))
+        for depth in depths:
+            for wanted, lemmas in readings:
                 strict = category not in (None, wanted) and "-" not in word
-                inflections = [] if wanted == "A" else regular_lemmas(word, wanted)
-                for lemmas in (inflections, [word]):
-                    found = [
-                        (self._stem_uses(tree), lemma, tree)
-                        for lemma in lemmas
-                        if lemma not in self._names
-                        and (tree := self._new(lemma, wanted, depth, strict))
-                    ]
-                    if found:
-                        _, lemma, tree = max(found, key=lambda reading: reading[:2])
-                        return tree if "-" in lemma or not self._spelling.is_slip(lemma) else None
+                found = [
+                    (self._stem_uses(tree), lemma, tree)
+                    for lemma in lemmas
+                    if (tree := self._new(lemma, wanted, depth, strict))
+                ]
+                if found:
+                    _, lemma, tree = max(found, key=lambda reading: reading[:2])
+                    return tree if "-" in lemma or not self._misspellings.is_slip(lemma) else None
         return None
 
     def _new(
@@ -125,32 +142,33 @@ class Analyser:
         """The analysis that adds `depth` affixes to a listed base; if `strict`, clear ones."""
         found = []
         for affix, base, regular in cuts(word, category):
-            if is_inner and affix.boundary == "learned":
+            if affix.boundary == "learned" and (is_inner or depth > 1):
                 continue
             if strict and (affix.boundary != "clear" or len(base) < 4):
                 continue
+            uses = self._uses[affix.base]
             if depth == 1:
-                if base in self._uses[affix.base] and self._is_plausible(
-                    word, affix, base, regular
-                ):
-                    inner = self._tree(base, affix.base)
-                    found.append((affix.rank, -self._uses[affix.base][base], affix.attach(inner)))
-            elif affix.boundary != "learned" and len(base) > 4 and not self._is_listed(base):
+                if base in uses and self._is_plausible(word, affix, base, regular):
+                    found.append((affix, uses[base], self._tree(base, affix.base)))
+            elif len(base) > 4 and base not in self._spellings:
                 new = self._new(base, affix.base, depth - 1, strict, is_inner=True)
-                if new and not self._spelling.is_slip(base):
-                    found.append((affix.rank, -self._stem_uses(new), affix.attach(new)))
-        return min(found, key=lambda cut: cut[:2])[2] if found else None
+                if new and not self._misspellings.is_slip(base):
+                    found.append((affix, self._stem_uses(new), new))
+        if not found:
+            return None
+        affix, _, inner = min(found, key=lambda cut: (cut[0].rank, -cut[1]))
+        return affix.attach(inner)
 
     def _stem_uses(self, tree: Tree) -> int:
         *_, stem = tree.subtrees()
         return self._uses[stem.label].get(stem.leaves[0], 0)
 
-    def _is_listed(self, word: str) -> bool:
-        return word in self._names or any(word in uses for uses in self._uses.values())
-
     def _is_plausible(self, word: str, affix: Affix, base: str, regular: bool) -> bool:
         """Short and rare bases match by chance, the more so under a less distinctive affix."""
-        if affix.is_prefix and affix.base != "V" and base in self._lexicon.conversions[affix.base]:
+        source = self._lexicon.conversions[affix.base].get(base)
+        if source and is_in_table(affix.name, affix.is_prefix, source, affix.result):
+            return False
+        if source and affix.is_prefix and affix.base != "V":
             return False
         # These negate the adjective inside a noun, and in-house has the preposition.
         if affix.name in ("in", "un") and affix.base == "N":

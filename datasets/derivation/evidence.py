@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..tables import read_table
-from .affixes import Affix, cuts
+from .affixes import Affix, cuts, is_in_table
 from .inflection import regular_lemmas
 from .lexicon import CATEGORIES, Lexicon
 from .wordnet import Sense, Word, WordNet
@@ -47,7 +47,18 @@ def build_lexicon(wordnet: WordNet) -> Lexicon:
             for source in _CONVERTS_FROM[category]:
                 if word in lexicon.steps[source] and _is_converted(wordnet, word, category, source):
                     lexicon.conversions[category].setdefault(word, source)
+    _skip_conversions(lexicon)
     return lexicon
+
+
+def _skip_conversions(lexicon: Lexicon) -> None:
+    """Build *collectivize* on the adjective *collective*, which shows its suffix, not the noun."""
+    for category, steps in lexicon.steps.items():
+        for word, step in steps.items():
+            name, side, base, base_category = step.split()
+            source = lexicon.conversions[base_category].get(base)
+            if is_in_table(name, side == "prefix", source, category):
+                steps[word] = f"{name} {side} {base} {source}"
 
 
 def _exceptions() -> Iterator[tuple[Word, str]]:
@@ -68,6 +79,8 @@ def _best_step(wordnet: WordNet, word: str, category: str) -> str:
         if (base, affix.base) not in wordnet.senses:
             continue
         if strength := _support(wordnet, word, affix, base, regular):
+            if affix.is_prefix and category == "N":
+                strength = 1  # so that a suffix wins: (un + certain) + ty
             uses = _uses(wordnet.senses[base, affix.base])
             found.append((-strength, affix.rank, -uses, _step(affix, base)))
     return min(found)[-1] if found else ""

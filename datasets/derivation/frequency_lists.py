@@ -59,7 +59,7 @@ def derive_corpus(frequencies: Frequencies) -> Corpus:
     if lost := (total := sum(count for *_, count in rows)) - corpus.n_tokens:
         warnings.warn(
             f"{lost:,} of {total:,} tokens are left out as names, function words or unknown "
-            "words; parse_frequencies lists them",
+            "words; they have no tree in the table of parses",
             stacklevel=2,
         )
     return corpus

@@ -14,7 +14,9 @@ def regular_lemmas(form: str, category: str) -> list[str]:
     >>> regular_lemmas("ponies", "N")
     ['ponie', 'pony']
     """
-    lemmas = []
+    lemmas: list[str] = []
+    if not form.endswith(("s", "ed", "ing", "eth", "er", "est", "men")):
+        return lemmas
     if category in ("N", "V") and form.endswith("s") and not form.endswith("ss"):
         lemmas.append(form[:-1])
         if form.endswith("ies"):
