@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -32,6 +33,7 @@ def export_dataset(name: str, **options: Any) -> Report:
     credit = registry.available().loc[name, "credit"]
     report = Report(repr(data).strip("<>"), [credit], texts={f"{name}-credit.txt": f"{credit}\n"})
     report.settings = {"data": name, **options, "checksum": getattr(data, "checksum", None)}
+    report.settings.pop("folder", None)
     if hasattr(data, "to_frame"):
         report.tables[name] = data.to_frame()
         report.summary["First rows"] = report.tables[name].head(PREVIEW_ROWS)
@@ -46,10 +48,13 @@ def export_dataset(name: str, **options: Any) -> Report:
 
 def derive_dataset(frequencies: PathLike) -> Report:
     """An English frequency list as a corpus of trees, with each word's parse."""
-    corpus = derive_corpus(frequencies)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        corpus = derive_corpus(frequencies)
     trees = corpus.to_frame()
     return Report(
         repr(corpus).strip("<>"),
+        findings=[str(warning.message) for warning in caught],
         summary={"First rows": trees.head(PREVIEW_ROWS)},
         tables={"trees": trees, "parses": parse_frequencies(frequencies)},
         settings={"data": corpus.name, "checksum": corpus.checksum},

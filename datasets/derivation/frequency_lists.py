@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..corpus import Corpus
-from ..errors import InputError
+from ..errors import InputError, excerpt
 from ..files import PathLike
 from ..tables import parse_count, read_table
 from ..tree import Tree
-from .analyser import Analyser, english_analyser
+from .analyser import TAGS, Analyser, english_analyser
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,10 @@ _ALIASES = {
     **dict.fromkeys(["counts", "freq", "frequency"], "count"),
     **dict.fromkeys(["tag", "upos", "category", "part of speech"], "pos"),
 }
+_OTHER_TAGS = re.compile(
+    r"ADP|AUX|[CS]?CONJ|DET|INTJ|NUM|PART|PRON|PROPN|PRT|PUNCT|SPACE|SYM|X|CC|CD|DT|EX|FW|IN|LS|MD"
+    r"|NNPS?|PDT|POS|PRP\$?|RP|TO|UH|WDT|WP\$?|WRB|-?[LR]RB-?|ADD|AFX|GW|HYPH|NFP|XX|[^A-Z]*"
+)
 
 
 def parse_word(word: str, tag: str = "") -> Tree | None:
@@ -36,7 +41,7 @@ def parse_word(word: str, tag: str = "") -> Tree | None:
     >>> print(parse_word("readability"))
     (N (A (V read) able) ity)
     """
-    return english_analyser().parse(word, tag)
+    return english_analyser().parse(word, _tag(tag))
 
 
 def parse_frequencies(frequencies: Frequencies) -> pd.DataFrame:
@@ -72,11 +77,7 @@ def count_trees(rows: Iterable[Row], analyser: Analyser, name: str) -> Corpus:
         if tree := analyser.parse(word, tag):
             counts[tree] = counts.get(tree, 0) + count
     if not counts:
-        raise InputError(
-            "no word is an English noun, verb, adjective or adverb; "
-            "tags must be Universal Dependencies or Penn Treebank tags",
-            name or None,
-        )
+        raise InputError("no word is an English noun, verb, adjective or adverb", name or None)
     return Corpus(counts, name)
 
 
@@ -84,10 +85,18 @@ def _rows(frequencies: Frequencies) -> list[Row]:
     if isinstance(frequencies, Mapping):
         keys = [key if isinstance(key, tuple) else (key, "") for key in frequencies]
         pairs = zip(keys, frequencies.values(), strict=True)
-        return [(str(word), str(tag), parse_count(count)) for (word, tag), count in pairs]
+        return [(str(word), _tag(str(tag)), parse_count(count)) for (word, tag), count in pairs]
     table = read_table(frequencies, ["word", "count"], _ALIASES)
     columns = ["word", "count", "pos"] if "pos" in table.header else ["word", "count"]
     return [
-        (word, "".join(tag), parse_count(count, frequencies, line))
+        (word, _tag("".join(tag), frequencies, line), parse_count(count, frequencies, line))
         for line, (word, count, *tag) in table.select(*columns)
     ]
+
+
+def _tag(tag: str, path: PathLike | None = None, line: int | None = None) -> str:
+    """Refuse another tag set, whose content words would be lost as function words."""
+    if tag.upper() not in TAGS and not _OTHER_TAGS.fullmatch(tag.upper()):
+        message = f"{excerpt(tag)} is not a Universal Dependencies or Penn Treebank tag"
+        raise InputError(f"{message}; recode the tags as N, V, A, Adv and X", path, line)
+    return tag
