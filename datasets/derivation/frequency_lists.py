@@ -29,6 +29,7 @@ _ALIASES = {
     **dict.fromkeys(["counts", "freq", "frequency"], "count"),
     **dict.fromkeys(["tag", "upos", "category", "part of speech"], "pos"),
 }
+_TOTALS = {"total", "totals", "[total]", "grand total", "sum"}
 _OTHER_TAGS = re.compile(
     r"ADP|AUX|[CS]?CONJ|DET|INTJ|NUM|PART|PRON|PROPN|PRT|PUNCT|SPACE|SYM|X|CC|CD|DT|EX|FW|IN|LS|MD"
     r"|NNPS?|PDT|POS|PRP\$?|RP|TO|UH|WDT|WP\$?|WRB|-?[LR]RB-?|ADD|AFX|GW|HYPH|NFP|XX|[^A-Z]*"
@@ -88,10 +89,13 @@ def _rows(frequencies: Frequencies) -> list[Row]:
         return [(str(word), _tag(str(tag)), parse_count(count)) for (word, tag), count in pairs]
     table = read_table(frequencies, ["word", "count"], _ALIASES)
     columns = ["word", "count", "pos"] if "pos" in table.header else ["word", "count"]
-    return [
+    rows = [
         (word, _tag("".join(tag), frequencies, line), parse_count(count, frequencies, line))
         for line, (word, count, *tag) in table.select(*columns)
     ]
+    if rows and rows[-1][0].lower() in _TOTALS and rows[-1][2] == sum(n for *_, n in rows[:-1]):
+        rows.pop()
+    return rows
 
 
 def _tag(tag: str, path: PathLike | None = None, line: int | None = None) -> str:

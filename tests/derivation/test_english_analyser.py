@@ -94,3 +94,11 @@ def test_bad_files(tmp_path, text, message):
     (tmp_path / "list.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         derive_corpus(tmp_path / "list.csv")
+
+
+def test_a_row_of_totals_is_not_a_word(tmp_path):
+    path = tmp_path / "list.csv"
+    path.write_text("word,count\ndog,3\ncat,2\nTotal,5\n")
+    assert derive_corpus(path).n_tokens == 5
+    path.write_text("word,count\ndog,3\ncat,2\ntotal,1\n")
+    assert derive_corpus(path).n_tokens == 6
