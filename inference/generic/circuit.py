@@ -28,8 +28,10 @@ A source from zero up is a restaurant.
 
 
 class Way(NamedTuple):
-    """Draw `d` is an item, or if negative the outcome `~d`. Urns that do not learn are summed."""
+    """Draw `d` is an item, or if negative the outcome `~d`. Fixed chances are multiplied out."""
 
+    steps: tuple[int, ...]
+    """The draws as the program sees them: an item, or `~index` in any urn, fixed or not."""
     draws: tuple[int, ...]
     log_fixed: float
 
@@ -90,6 +92,7 @@ class Circuit:
     """It holds no code, so it can go to any worker."""
 
     graph: Graph
+    steps: list[tuple[int, ...]]
     items: dict[Item, int]
     outcomes: dict[Hashable, int]
     memoizers: list[Memoizer]
@@ -122,6 +125,7 @@ class Circuit:
         graph = self.graph
         return [
             Way(
+                self.steps[way],
                 tuple(graph.draws[graph.first_draw[way] : graph.first_draw[way + 1]].tolist()),
                 float(graph.log_fixed[way]),
             )

@@ -64,9 +64,14 @@ class _Path:
     top_only: bool
     script: list[tuple[Any, Sequence[Any], int]]
     made: int = 0
+    steps: list[int] = field(default_factory=list)
     draws: list[int] = field(default_factory=list)
     log_fixed: float = 0.0
     sets_top: bool = False
+
+    def take(self, item: int) -> None:
+        self.steps.append(item)
+        self.draws.append(item)
 
 
 class Tracer:
@@ -135,7 +140,7 @@ class Tracer:
         top_of = np.full(len(self.items), -1, np.int64)
         for item, top in self._tops.items():
             top_of[item] = self.items.get(top, -1)
-        named = dict(self.items), dict(self.outcomes)
+        named = [way.steps for way in ways], dict(self.items), dict(self.outcomes)
         return Circuit(graph, *named, list(memoizers.values()), tuple(self.witnesses), top_of)
 
     def index(self, urn: Urn[Any]) -> Outcomes:
@@ -151,6 +156,7 @@ class Tracer:
         outcomes = self.index(urn)
         source = urn if urn.learns else None
         index = self._choose(path, source, lambda: outcomes.allowed(node, path.top_only))
+        path.steps.append(~index)
         prior = float(urn.prior[index])
         if urn.learns:
             number = self.urns.setdefault(urn, len(self.urns))
@@ -200,7 +206,7 @@ class Tracer:
             built = self._call(SUBTREE, lambda: self._build(fragment), below, path.top_only)
             if not built:
                 raise _DeadEnd
-            path.draws.append(built[0].item)
+            path.take(built[0].item)
         return path.target
 
     def _here(self) -> tuple[_Path, Tree]:
@@ -221,7 +227,7 @@ class Tracer:
         result = self._choose(
             path, source, lambda: self._call(source, function, node, path.top_only)
         )
-        path.draws.append(result.item)
+        path.take(result.item)
         self._note_top(path, result.sets_top)
         return result.value
 
@@ -304,7 +310,7 @@ class Tracer:
         )
 
     def _add(self, item: Item, paths: list[_Path]) -> _Result:
-        ways = sorted(Way(tuple(path.draws), path.log_fixed) for path in paths)
+        ways = sorted(Way((*path.steps,), (*path.draws,), path.log_fixed) for path in paths)
         number = self.items.setdefault(item, len(self.items))
         if number == len(self._ways):
             self._ways.append(ways)
