@@ -1,0 +1,14 @@
+from .claims import compare_languages as compare_languages
+from .claims import conclusions as conclusions
+from .experiment import CategoryExperiment as CategoryExperiment
+from .experiment import category_learning as category_learning
+from .figures import plot_categories as plot_categories
+from .figures import plot_curves as plot_curves
+from .figures import plot_grid as plot_grid
+from .learners import Learner as Learner
+from .learners import learner_grid as learner_grid
+from .mixture import mixture_data as mixture_data
+from .mixture import mixture_scores as mixture_scores
+from .report import category_report as category_report
+from .scores import many_to_one as many_to_one
+from .scores import v_measure as v_measure

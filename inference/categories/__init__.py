@@ -1,0 +1,1 @@
+"""Word categories: the mixture's sampler and the nearest-neighbour search."""
