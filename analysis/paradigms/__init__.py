@@ -1,0 +1,5 @@
+"""Inflectional complexity by analogy (Guzmán Naranjo and Bonami 2021)."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,14 @@
+from .analogies import Analogies as Analogies
+from .analogies import Proportion as Proportion
+from .analogies import induce as induce
+from .classifier import NearestNeighbours as NearestNeighbours
+from .distances import distance_matrix as distance_matrix
+from .distances import edge_distance as edge_distance
+from .figures import pair_heatmap as pair_heatmap
+from .figures import pair_plot as pair_plot
+from .figures import sample_size_plot as sample_size_plot
+from .figures import system_plot as system_plot
+from .measures import complexity as complexity
+from .measures import summarize as summarize
+from .report import complexity_report as complexity_report
+from .surveys import survey as survey

@@ -1,0 +1,1 @@
+"""Compiled induction of proportions, edit distances and nearest neighbours."""
