@@ -13,6 +13,7 @@ from .strings import Strings
 from .tree import Tree
 
 MAX_LEVELS = 9
+FIXED_WEIGHT = 1e20
 
 Alphabet = Strings | Iterable[str]
 
@@ -65,6 +66,12 @@ def stem_suffix_grammar(alphabet: Alphabet) -> Grammar:
     rules = ["Word Stem", "Word Stem Suffix", "Stem Phonemes", "Suffix Phonemes"]
     rules += _sequence("Phoneme")
     return _grammar(rules, {"Phoneme": _symbols(alphabet)}, ["Word", "Stem", "Suffix"])
+
+
+def fix_weights(grammar: Grammar, default: float = 1.0) -> Grammar:
+    """The grammar with weights so heavy that no corpus moves its rules' probabilities."""
+    weights = [FIXED_WEIGHT * (default if own is None else own) for own in grammar.weights]
+    return Grammar(grammar.rules, grammar.roots, weights, grammar.adaptors)
 
 
 def _symbols(alphabet: Alphabet) -> list[str]:

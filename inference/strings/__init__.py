@@ -1,0 +1,1 @@
+"""Grammars on unparsed strings: sampling their latent trees, and parsing new strings."""

@@ -1,0 +1,164 @@
+"""A grammar theory fitted to unparsed strings."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...datasets.errors import InputError
+from ...datasets.grammar import Grammar
+from ...datasets.strings import Strings
+from ...datasets.tree import Tree
+from ...models.base import require_positive, require_whole
+from ...models.grammar_model import GrammarModel
+from ..chains import Arrays
+from ..fits import SampledFit
+from ..grammar.automaton import Automaton
+from ..grammar.base import GrammarFit
+from ..storage import Contents
+from .derivations import spell, substitute
+from .fragments import Fragments
+from .kernel import StringKernel
+from .layout import Layout
+from .methods import ParsesStrings
+from .numbering import split
+from .parser import NewStrings
+from .trie import Floats, Ints
+from .votes import Ballot, Categories
+
+KEPT_SYMBOLS = 3_000_000
+"""By default a chain keeps as many draws as hold about this many symbols, from 32 to 128."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moves:
+    """The options of `fit` that are particular to strings."""
+
+    resample_labels: bool = True
+    anneal: float = 1.0
+    """The temperature of the first sweep."""
+    anneal_sweeps: int | None = None
+    """The sweeps over which it falls to 1; None takes half of the warmup."""
+    keep: int | None = None
+    """The most draws that each chain keeps whole, for segmenting and for new strings."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "anneal", require_positive("anneal", self.anneal))
+        object.__setattr__(self, "resample_labels", bool(self.resample_labels))
+        if self.anneal < 1:
+            raise InputError(f"anneal is a temperature of at least 1, not {self.anneal}")
+        for name, least in (("anneal_sweeps", 0), ("keep", 1)):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, require_whole(name, value, least))
+
+
+class StringFit(SampledFit, GrammarFit, ParsesStrings):
+    """By chain and draw, its `posterior` has `log_joint`, `n_tables` and the sweep's `acceptance`.
+
+    By adapted category too it has `tables`, `customers`, `discount` and `concentration`.
+    """
+
+    default_warmup = 500
+    default_draws = 500
+    max_default_draws = 2000
+    seating = "by_token"
+    model: GrammarModel
+
+    def __init__(
+        self, model: GrammarModel, strings: Strings, grammar: Grammar, moves: Moves
+    ) -> None:
+        self.model, self.strings, self.grammar = model, strings, grammar
+        self.layout = Layout(model, grammar)
+        keep = moves.keep or int(np.clip(KEPT_SYMBOLS // sum(map(len, strings)), 32, 128))
+        self.moves = dataclasses.replace(moves, keep=keep)
+        schedule = moves.anneal, moves.anneal_sweeps or 0
+        self.sampler = StringKernel(self.layout, strings, keep, moves.resample_labels, *schedule)
+
+    def segment(
+        self, category: Categories, strings: NewStrings | None = None, **options: Any
+    ) -> list[Any]:
+        """Cut each utterance at the edges of a category, or of several, as most kept draws do.
+
+        `labels=True` gives pairs of a category and a piece, and `separator` joins a piece's
+        symbols. With `strings`, those are parsed and cut instead of the fitted ones.
+        """
+        if strings is not None:
+            return super().segment(category, strings, **options)
+        ballot = Ballot(self.layout.numbering, self.strings, category)
+        for snapshot in self.snapshots:
+            ballot.add(self._rules(snapshot))
+        return ballot.result(**options)
+
+    def trees(self, state: int = -1) -> list[Tree]:
+        """Each utterance's tree in one kept draw, by default the last."""
+        numbering, rules = self.layout.numbering, self._rules(self.snapshots[state])
+        # A tree ends where it has used up one more node than its rules have asked for.
+        _, first = np.unique(
+            np.maximum.accumulate(np.cumsum(1 - numbering.arity[rules]).clip(0)), True
+        )
+        ends = np.append(0, first[-len(self.strings) :] + 1)
+        return [numbering.tree(own) for own in split(rules, ends)]
+
+    def log_prob(self, trees: Any, *, made_up: bool = False, by_draw: bool = False) -> Floats:
+        """The log probability of each new string, or of each `Tree`, averaged over kept draws."""
+        if made_up:
+            raise InputError("made-up stems need a fit to trees")
+        given = [trees] if isinstance(trees, Tree | str) else trees
+        given = given if isinstance(given, Strings) else list(given)
+        if all(isinstance(item, Tree) for item in given):
+            return super().log_prob(given, by_draw=by_draw)
+        return self.parser.log_prob(given, by_draw=by_draw)
+
+    def state_log_probs(self, trees: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Floats:
+        return self.parser.tree_log_probs(trees)
+
+    def analyses(self, tree: Tree | str | Iterable[str]) -> pd.DataFrame:
+        """The likely trees of one string, each with its share of the string's probability."""
+        string = tree.leaves if isinstance(tree, Tree) else tree
+        found, (total,) = self.parser.candidates(string), self.parser.log_prob([string])
+        rows = [(str(own), np.exp(value - total), value, own) for own, value in found.items()]
+        return pd.DataFrame(rows, columns=["analysis", "probability", "log_prob", "tree"])
+
+    def lexicon(self) -> pd.DataFrame:
+        return self._fragments.lexicon()
+
+    @property
+    def n_states(self) -> int:
+        return len(self.snapshots)
+
+    def automaton(self, state: int) -> Automaton:
+        return self._fragments.automaton(state)
+
+    def affix_means(self) -> pd.DataFrame:
+        raise InputError("the productivity of affixes needs a fit to trees, not to strings")
+
+    def describe(self) -> Contents:
+        tokens, ends = self.layout.numbering.encode(self.strings)
+        own_grammar = self.grammar != getattr(self.model, "grammar", None)
+        header = {
+            "data": "strings",
+            "strings": {"name": self.strings.name, "symbols": [*self.layout.numbering.terminals]},
+            "checksum": self.strings.checksum,
+            "grammar": self.grammar.to_json() if own_grammar else None,
+            "options": dataclasses.asdict(self.moves),
+        }
+        return Contents(header, {"tokens": tokens, "utterance_ends": ends})
+
+    def __repr__(self) -> str:
+        head = f"Fit of {self.model!r} to {self.strings!r}"
+        return f"<{head}\n kernel: {self.kernel}; {self.convergence()}>"
+
+    @cached_property
+    def _fragments(self) -> Fragments:
+        return Fragments(self.layout, len(self.strings), self.snapshots)
+
+    def _rules(self, snapshot: Arrays) -> Ints:
+        events, ends = snapshot["events"], snapshot["ends"]
+        codes, _ = spell(events, ends, self.layout.meanings, 0, len(self.strings))
+        return substitute(codes, self.layout.numbering.arity) if self.layout.can_halt else codes
