@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _MOST_NAMED_LINES = 6
 _MOST_NAMED_CELLS = 60
+_LABEL_SHARE = (0.11, 0.025)
 
 
 def sample_size_plot(systems: pd.DataFrame, measure: str = "accuracy") -> Figure:
@@ -44,13 +45,24 @@ def system_plot(systems: pd.DataFrame) -> Figure:
             for at, (pos, part) in enumerate(systems.groupby("pos")):
                 marker = MARKERS[at % len(MARKERS)]
                 panel.scatter(part[measure], part["accuracy"], s=18, marker=marker, label=pos)
-            for name, *place in systems[["language", measure, "accuracy"]].to_numpy():
+            named = systems[_has_room(systems[measure], systems["accuracy"], measure == "cells")]
+            for name, *place in named[["language", measure, "accuracy"]].to_numpy():
                 panel.annotate(name, place, (3, 2), textcoords="offset points", fontsize=6)
             panel.set_xlabel(measure)
         axes[0, 1].set_xscale("log", base=2)
         axes[0, 0].set_ylabel("accuracy")
         axes[0, 0].legend()
     return figure
+
+
+def _has_room(x: pd.Series, y: pd.Series, logarithmic: bool) -> list[bool]:
+    """Which points can be named without one name covering another."""
+    points = np.column_stack([np.log(x) if logarithmic else x, y])
+    points = points / np.maximum(np.ptp(points, axis=0), 1e-9) / _LABEL_SHARE
+    named = np.zeros(len(points), bool)
+    for at, point in enumerate(points):
+        named[at] = not (np.abs(points[named] - point) < 1).all(axis=1).any()
+    return [bool(flag) for flag in named]
 
 
 def pair_plot(pairs: pd.DataFrame) -> Figure:
@@ -62,7 +74,7 @@ def pair_plot(pairs: pd.DataFrame) -> Figure:
             panel.hexbin(x, y, gridsize=35, bins="log", mincnt=1, cmap="Greys", linewidths=0)
             for _, rows in part.groupby("language"):
                 sums = rows.groupby((2 * rows["fragmentation"]).round() / 2)[["correct", "total"]]
-                means = sums.sum()[sums.size() >= len(rows) / 50]
+                means = sums.sum()[sums.sum()["total"] >= rows["total"].sum() / 50]
                 panel.plot(means["correct"] / means["total"], color=COLOURS[1], linewidth=0.7)
             panel.set(title=pos, xlabel="fragmentation of the pair of cells")
         axes[0, 0].set_ylabel("accuracy")

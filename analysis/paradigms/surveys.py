@@ -164,7 +164,11 @@ def _measure_system(
     for size in plan.sample_sizes:
         repeats = plan.repeats if size < available else 1
         options = {"repeats": repeats, "workers": workers, **plan.analogy}
-        table = complexity(paradigms, pos, size, plan.seed, **options)
+        with warnings.catch_warnings():
+            # Cells that share no lexeme are named once, for the largest sample.
+            if size < min(available, plan.sample_sizes[-1]):
+                warnings.simplefilter("ignore", DataWarning)
+            table = complexity(paradigms, pos, size, plan.seed, **options)
         repeat = table.pop("repeat") if repeats > 1 else 0
         sample = dict(zip(SAMPLE, (name, pos, size, repeat, min(size, available)), strict=True))
         tables.append(table.assign(**sample)[[*SAMPLE, *table.columns]])

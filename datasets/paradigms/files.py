@@ -5,18 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..errors import InputError
 from ..files import PathLike
 from .layouts import Record, Records, read_records
-from .paralex import descriptors, read_package
+from .paralex import descriptors, is_archive, read_package, unpack
 from .segments import MAX_SEGMENTS, split_segments
 from .tags import UNNAMED, parse_tags, standard_pos
 from .types import DataWarning, Entry, Paradigms
 
 NO_FORM = {"", "-", "--", "---", "–", "—", "?", "#DEF#", "#MISSING#"}
 
-_COMPRESSED = (".xz", ".gz", ".bz2", ".zst")
+_COMPRESSED = (".xz", ".gz", ".bz2", ".zst", ".zip", ".tar", ".tgz")
 _TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx", ".xlsm", ".json", ".package")
 _NOT_DATA = ("readme", "license", "licence", "manifest", "citation", ".", "~$")
 
@@ -28,13 +29,21 @@ def read_paradigms(
     column: str | None = None,
     name: str | None = None,
 ) -> Paradigms:
-    """Read UniMorph rows, a long or wide table, or a Paralex package (its folder or descriptor).
+    """Read UniMorph rows, a long or wide table, or Paralex (a folder, descriptor or archive).
 
     `spaced` says that spaces separate segments; left out, only a column `phon_form` is read so.
     `column` picks the forms of a long table, such as "orth_form". Rows that cannot be used are
     counted in a warning and in the result's `notes`.
     """
     source = Path(path)
+    if is_archive(source):
+        with TemporaryDirectory() as scratch:
+            descriptor, name = unpack(source, Path(scratch)), name or _name(source)
+            try:
+                return read_paradigms(descriptor, spaced=spaced, column=column, name=name)
+            except InputError as error:
+                inner = str(error.path).replace(scratch, str(source))
+                raise InputError(error.message, inner, error.line) from error
     files, features = [source], None
     by_lexeme: Mapping[str, str] = {}
     by_cell: Mapping[str, str] = {}

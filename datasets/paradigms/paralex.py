@@ -1,11 +1,15 @@
 """Paralex packages: a JSON descriptor that names tables of forms, lexemes, cells and sounds."""
 
 import json
+import tarfile
+import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 from ..errors import InputError, excerpt
-from ..files import PathLike, read_text
+from ..files import MAX_CHARACTERS, PathLike, read_text
 from ..tables import find_table, read_table
 from .segments import Features
 
@@ -42,6 +46,36 @@ class Package:
 def descriptors(folder: Path) -> list[Path]:
     """The Paralex descriptors in a folder."""
     return sorted(folder.glob("*package.json"))
+
+
+def is_archive(path: Path) -> bool:
+    """Whether a file is named as a zip or tar archive."""
+    return path.suffix.lower() in (".zip", ".tgz") or ".tar" in path.suffixes[-2:]
+
+
+def unpack(archive: Path, folder: Path) -> Path:
+    """Unpack an archive that holds one package, and return its descriptor."""
+
+    def check(sizes: Iterable[int]) -> None:
+        if any(total > MAX_CHARACTERS for total in accumulate(sizes)):
+            raise OSError(f"it is over the limit of {MAX_CHARACTERS:,} bytes")
+
+    try:
+        if archive.suffix.lower() == ".zip":
+            with zipfile.ZipFile(archive) as zipped:
+                check(member.file_size for member in zipped.infolist())
+                zipped.extractall(folder)
+        else:
+            with tarfile.open(archive) as tarred:
+                check(member.size for member in tarred)
+                tarred.extractall(folder, filter="data")
+    # Each compression format reports damage through exceptions of its own.
+    except Exception as error:
+        raise InputError(f"cannot be unpacked: {error}", archive) from error
+    found = [path for path in folder.rglob("*package.json") if not path.name.startswith(".")]
+    if len(found) != 1:
+        raise InputError(f"holds {len(found)} Paralex packages, not one; unpack it", archive)
+    return found[0]
 
 
 def read_package(descriptor: Path) -> Package:

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import lzma
+import shutil
 import threading
 import unicodedata
 from functools import partial
@@ -81,8 +82,8 @@ def test_a_segment_is_a_grapheme_cluster():
     assert split_segments("ко́т הִבְ") == ("к", "о́", "т", " ", "הִ", "בְ")
 
 
-@pytest.mark.parametrize("table", ["forms", "paradigms"])
-def test_paralex(tmp_path, table):
+@pytest.mark.parametrize(("table", "packing"), [("forms", "zip"), ("paradigms", "xztar")])
+def test_paralex(tmp_path, tmp_path_factory, table, packing):
     files = {
         table: "form_id,lexeme,cell,phon_form,orth_form\n1,a,sg,t͡s a,ca\n2,a,pl,#DEF#,#DEF#\n",
         "lexemes": "lexeme_id,POS\na,noun\n",
@@ -98,6 +99,9 @@ def test_paralex(tmp_path, table):
     assert (letters.entries(), letters.spaced) == ([("N", "a", "sg", "ca")], False)
     assert sounds.features == {"t͡s": {"voice": "0"}, "a": {"voice": "1"}}
     assert list(find_paradigm_files(tmp_path).values()) == [tmp_path]
+    archive = shutil.make_archive(tmp_path_factory.mktemp("packed") / "x", packing, tmp_path)
+    with pytest.warns(DataWarning):
+        assert read_paradigms(archive) == sounds
 
 
 @pytest.mark.parametrize(
@@ -112,6 +116,7 @@ def test_paralex(tmp_path, table):
         ("x.csv", "lexeme,sg,sg\na,a,b\n", "two columns are named 'sg'"),
         ("x.csv", "lexeme,sg,pl\n", "there are no forms"),
         ("x.json", '{"resources": [{"name": "forms", "path": "../y"}]}', "outside its folder"),
+        ("x.zip", "not an archive", "cannot be unpacked"),
         ("x.json", "[1]", "not a Paralex descriptor"),
     ],
 )

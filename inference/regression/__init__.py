@@ -1,0 +1,1 @@
+"""Samplers for the regressions: a tuned kernel for each, and NUTS for variants."""
