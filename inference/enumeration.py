@@ -25,11 +25,16 @@ from .grammar.base import Trees, as_words
 
 MAX_WORDS = 60
 """Types, or tokens where they are seated by token."""
-MAX_STEPS = 500_000
+MAX_WORK = 40_000_000
+"""Roughly, the counts that are copied: about a second's worth."""
 
 Tally = tuple[Any, ...]
 """The count of each urn outcome, then the sorted table sizes of each item."""
 Tallies = dict[Tally, float]
+
+
+class TooManySeatings(InputError):
+    """A corpus that is beyond enumeration."""
 
 
 def exact(
@@ -63,11 +68,17 @@ class Seatings:
     def __init__(self, circuit: Circuit, corpus: Corpus, seating: str) -> None:
         self.circuit, self.corpus, self.seating = circuit, corpus, seating
         self._ways = [circuit.ways(item) for item in range(len(circuit.items))]
-        self._offset, self._steps = len(circuit.outcomes), 0
+        self._offset, self._work = len(circuit.outcomes), 0
+        self._step = 50 + self._offset + len(circuit.items)
         found: Tallies = {(0,) * self._offset + ((),) * len(circuit.items): 0.0}
-        for word, count in corpus.items():
-            for tokens in [count] if seating == "by_type" else [1] * count:
-                found = self._use(found, circuit.word(word), tokens)
+        units = list(corpus.items())
+        if seating == "by_token":
+            units = [(word, 1) for word, count in units for _ in range(count)]
+        for done, (word, tokens) in enumerate(units):
+            # Each word that is left will take a few steps, at least, from each seating so far.
+            if 4 * len(found) * (len(units) - done) * self._step > MAX_WORK:
+                raise _too_large(corpus)
+            found = self._use(found, circuit.word(word), tokens)
         self.log_ways = np.array(list(found.values()))
         """The log of the number of merged seatings, times their choices of fixed probability."""
         self.outcomes = np.array([tally[: self._offset] for tally in found], np.int64)
@@ -104,8 +115,8 @@ class Seatings:
 
     def _use(self, before: Tallies, draw: int, tokens: int) -> Tallies:
         """Let that many tokens take one draw together, in every way."""
-        self._steps += len(before)
-        if self._steps > MAX_STEPS:
+        self._work += len(before) * self._step
+        if self._work > MAX_WORK:
             raise _too_large(self.corpus)
         if draw < 0:
             return {_put(t, ~draw, t[~draw] + tokens): value for t, value in before.items()}
@@ -114,7 +125,7 @@ class Seatings:
             at = self._offset + draw
             for tally, value in before.items():
                 for sizes in _joined(tally[at], tokens):
-                    self._steps += 1
+                    self._work += self._step
                     _add(after, _put(tally, at, sizes), value)
             before = {_put(t, at, (*sorted((*t[at], tokens)),)): v for t, v in before.items()}
             tokens = 1
@@ -204,8 +215,8 @@ def _fixed_hyperparameters(model: GrammarModel, circuit: Circuit) -> tuple[Float
     return values[0], values[1]
 
 
-def _too_large(corpus: Corpus) -> InputError:
-    return InputError(
+def _too_large(corpus: Corpus) -> TooManySeatings:
+    return TooManySeatings(
         f"a corpus of {len(corpus):,} types and {corpus.n_tokens:,} tokens has too many seatings "
         "to list; exact takes about ten short words, and fit takes any number"
     )

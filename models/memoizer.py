@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Mapping
+from types import FunctionType
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..datasets.errors import InputError
 from .interpreters import interpreter, require_own_counts
 from .places import site_name
 from .priors import DEFAULT_CONCENTRATION, DEFAULT_DISCOUNT, Prior
@@ -61,8 +63,10 @@ class PitmanYor(Generic[Value]):
         name: str | None = None,
     ) -> None:
         self.function = function
-        self.discount = checked(discount, check_discount)
-        self.concentration = checked(concentration, check_concentration)
+        self.discount = checked(discount, lambda value: check_discount(_plain(value)))
+        self.concentration = checked(
+            concentration, lambda value: check_concentration(_plain(value))
+        )
         self.only = only
         self.name = name or getattr(function, "__name__", "memo")
         self.learned: dict[str, float] = {}
@@ -77,7 +81,7 @@ class PitmanYor(Generic[Value]):
         return self._restaurants
 
     def __call__(self, *arguments: Hashable) -> Value:
-        key = arguments[0] if len(arguments) == 1 else arguments
+        key = _plain(arguments[0] if len(arguments) == 1 else arguments)
         if (handler := interpreter()) is not None:
             stored = memoizes(self.only, key)
             value: Value = (
@@ -150,6 +154,8 @@ def pitman_yor(
     >>> len({height() for _ in range(10)})
     1
     """
+    if isinstance(discount, FunctionType):
+        raise InputError("pitman_yor makes the decorator, so write @pitman_yor() with brackets")
     return lambda function: PitmanYor(function, discount, concentration, only, name)
 
 
@@ -161,3 +167,12 @@ def memoizes(only: Collection[Hashable] | None, key: Hashable) -> bool:
 def shared_name(stem: str, setting: Hyperparameter, prior: Any) -> str:
     """The stem of the names of a prior's own learned parameters. Equal priors share them."""
     return f"{stem}:{prior!r}" if isinstance(setting, Mapping) else stem
+
+
+def _plain(value: Any) -> Any:
+    """Tensors and arrays as numbers and tuples, since equal tensors do not hash alike."""
+    if type(value) in (tuple, list):
+        return tuple(map(_plain, value))
+    if getattr(value, "requires_grad", False):
+        raise InputError("no gradient passes through a memoizer; give it a number, or a prior")
+    return _plain(value.tolist()) if hasattr(value, "tolist") else value

@@ -32,9 +32,11 @@ class Urn(Generic[Outcome]):
         learns: bool = True,
     ) -> None:
         self.outcomes = tuple(outcomes)
-        self.prior = np.broadcast_to(np.asarray(prior, float), len(self.outcomes))
+        self.prior = _weights(name, prior, len(self.outcomes))
         self.name = name
         self.learns = learns
+        self.key: Hashable = None
+        """Its key, if it is one of some `Urns`."""
         self._counts = np.zeros(len(self.outcomes))
         self._uses: dict[str, int] = {}
 
@@ -66,8 +68,8 @@ class Urns(Generic[Outcome]):
     def urn(self, key: Hashable = None) -> Urn[Outcome]:
         """The urn of one key."""
         if key not in self.urns:
-            self.urns[key] = self.make(key)
-            self.urns[key]._uses = self._uses
+            urn = self.urns[key] = self.make(key)
+            urn.key, urn._uses = key, self._uses
         return self.urns[key]
 
     def __call__(self, key: Hashable = None) -> Outcome:
@@ -101,3 +103,16 @@ def coin(prior: GrowPrior = DEFAULT_COIN, name: str = "grow") -> Urns[bool]:
         return Urn((False, True), (1 - own, own), name, learns=False)
 
     return Urns(make)
+
+
+def _weights(name: str, prior: float | Sequence[float], outcomes: int) -> NDArray[np.float64]:
+    weights = np.array(prior, float)
+    if not outcomes:
+        raise InputError(f"the urn {name!r} has no outcomes")
+    if weights.shape not in ((), (outcomes,)):
+        raise InputError(f"the urn {name!r} has {outcomes} outcomes, but {weights.size} weights")
+    if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+        raise InputError(
+            f"the weights of the urn {name!r} must be zero or positive, and not all zero"
+        )
+    return np.broadcast_to(weights, outcomes)

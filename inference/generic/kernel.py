@@ -93,7 +93,7 @@ class GenericKernel(Kernel[GenericState]):
         items = np.zeros(len(self.graph.source))
         values = self.restaurants.from_prior(rng) if rng else self.restaurants.centre.copy()
         outcomes = np.zeros(len(self.graph.urn_of))
-        counts = self.circuit.counts(outcomes, items, items, *self._by_restaurant(values))
+        counts = self.circuit.counts(outcomes, items, items, *self.restaurants.split(values))
         seats = empty_seats(self.graph, len(self.units), self._records)
         return GenericState(seats, counts, values, new_scratch(self.graph))
 
@@ -186,7 +186,7 @@ class GenericKernel(Kernel[GenericState]):
         """A kept draw, ready for prediction."""
         by_item = np.zeros((2, len(self.graph.source)), np.int64)
         by_item[:, snapshot["items"]] = snapshot["customers"], snapshot["tables"]
-        hyperparameters = self._by_restaurant(snapshot["hyperparameters"])
+        hyperparameters = self.restaurants.split(snapshot["hyperparameters"])
         return self.circuit.counts(snapshot["outcomes"], *by_item, *hyperparameters)
 
     def dump(self, state: GenericState) -> Arrays:
@@ -226,7 +226,7 @@ class GenericKernel(Kernel[GenericState]):
         customers = np.bincount(item, size * (graph.source[item] != WORD), len(graph.source))
         tables = np.bincount(item, stored, len(graph.source))
         values = np.array(arrays["hyperparameters"], float)
-        counts = self.circuit.counts(outcomes, customers, tables, *self._by_restaurant(values))
+        counts = self.circuit.counts(outcomes, customers, tables, *self.restaurants.split(values))
         return GenericState(seats, counts, values, new_scratch(graph))
 
     @property
@@ -246,9 +246,6 @@ class GenericKernel(Kernel[GenericState]):
         tables = list_tables(state.seats)
         return self.graph.source[state.seats.item[tables]], state.seats.size[tables]
 
-    def _by_restaurant(self, values: Floats) -> tuple[Floats, Floats]:
-        return values[self.restaurants.discount], values[self.restaurants.concentration]
-
     def _apply_hyperparameters(self, state: GenericState) -> None:
         counts = state.counts
-        counts.discount[:], counts.concentration[:] = self._by_restaurant(state.hyperparameters)
+        counts.discount[:], counts.concentration[:] = self.restaurants.split(state.hyperparameters)

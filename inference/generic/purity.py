@@ -19,7 +19,7 @@ from ...models.memoizer import PitmanYor
 from ...models.primitives import Urn, Urns
 
 _PACKAGE = __name__.partition(".")[0] + "."
-_LIBRARIES = (_PACKAGE, "numpy", "pandas", "pyro", "scipy", "torch")
+_LIBRARIES = (_PACKAGE, "builtins", "numpy", "pandas", "pyro", "scipy", "torch")
 _PLAIN = (str, bytes, int, float, complex, bool, type(None), Tree)
 MAX_DEPTH = 8
 
@@ -62,7 +62,7 @@ def own_state(function: Callable[..., Any]) -> dict[str, Any]:
             return value.tobytes()
         if isinstance(value, np.random.Generator):
             return repr(value.bit_generator.state)
-        if isinstance(value, random.Random):
+        if type(value) is random.Random:
             return value.getstate()
         if isinstance(value, count):
             return repr(value)
@@ -70,8 +70,8 @@ def own_state(function: Callable[..., Any]) -> dict[str, Any]:
             return None
         if isinstance(value, Mapping):
             # A dictionary of primitives may fill up as its keys are first needed.
-            kept = {key: frozen(item, depth + 1) for key, item in value.items()}
-            return {key: item for key, item in kept.items() if not callable(value[key])}
+            kept = {k: frozen(v, depth + 1) for k, v in value.items() if not isinstance(v, Urn)}
+            return {key: item for key, item in kept.items() if item is not None}
         if isinstance(value, set | frozenset):
             return frozenset(value)
         if isinstance(value, list | tuple | deque):
@@ -79,7 +79,8 @@ def own_state(function: Callable[..., Any]) -> dict[str, Any]:
         kind = value if isinstance(value, type) else type(value)
         if kind.__module__.startswith(_LIBRARIES):
             return None
-        owners = [kind] if value is kind else [kind, value]
+        owners = [base for base in kind.__mro__ if not base.__module__.startswith(_LIBRARIES)]
+        owners = [*reversed(owners), value]
         attributes = [getattr(owner, "__dict__", {}).items() for owner in owners]
         own = {name: item for pairs in attributes for name, item in pairs if name[:2] != "__"}
         return frozen(own, depth + 1)
@@ -107,9 +108,11 @@ def _variables(function: Any) -> Iterator[tuple[str, Any]]:
                 yield name, cell.cell_contents
         if not (function.__module__ or "").startswith(_LIBRARIES):
             yield function.__name__, (function.__defaults__, vars(function))
-            for name in _names(code):
-                if name in function.__globals__:
-                    yield name, function.__globals__[name]
+            names = set(_names(code))
+            for name in sorted(names & function.__globals__.keys()):
+                yield name, (value := function.__globals__[name])
+                if isinstance(value, ModuleType) and not value.__name__.startswith(_LIBRARIES):
+                    yield from ((f"{name}.{k}", v) for k, v in vars(value).items() if k in names)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -48,6 +48,10 @@ class Restaurants:
                 f"two memoizers both learn {min(twice)!r}; give each its own name=..."
             )
 
+    def split(self, values: Floats) -> tuple[Floats, Floats]:
+        """The discounts and the concentrations, by restaurant."""
+        return values[self.discount], values[self.concentration]
+
     def from_prior(
         self, rng: Generator, size: tuple[int, ...] = (), given: Mapping[str, float] | None = None
     ) -> Floats:

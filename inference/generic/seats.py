@@ -1,4 +1,4 @@
-"""A state of the generic kernel: one record for each table, and for each use of an unstored item."""
+"""A state of the generic kernel: a record for each table, and each use of an unstored item."""
 
 from __future__ import annotations
 

@@ -11,6 +11,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,6 +30,8 @@ Option = TypeVar("Option")
 
 MAX_PATHS = 20_000
 """Through one function, at one node of a word."""
+MEAN_PATHS = 1_000
+"""For each word, on average."""
 MAX_CHOICES = 200
 
 NOT_REPEATABLE = (
@@ -86,7 +89,8 @@ class Tracer:
         self._ways: list[list[Way]] = []
         self._tops: dict[int, Item] = {}
         self._priors: list[tuple[int, float]] = []
-        self._indexes: dict[Urn[Any], Outcomes] = {}
+        self._indexes = WeakKeyDictionary[Urn[Any], Outcomes]()
+        self._runs_left = 5 * MAX_PATHS
         self._traced: dict[Hashable, list[_Result] | None] = {}
         self._paths: list[_Path] = []
         with interpreted_by(self):
@@ -97,6 +101,7 @@ class Tracer:
         with interpreted_by(self):
             for word in words:
                 known = len(self.urns), len(self.restaurants)
+                self._runs_left += MEAN_PATHS
                 try:
                     self._call(WORD, self.speak, word, False)
                 except RecursionError:
@@ -144,10 +149,8 @@ class Tracer:
         return Circuit(graph, *named, list(memoizers.values()), tuple(self.witnesses), top_of)
 
     def index(self, urn: Urn[Any]) -> Outcomes:
-        """An urn's outcomes. One that does not learn may be made anew on each call."""
+        """An urn's outcomes, kept while it lives: a fixed urn may be made anew on each call."""
         if urn not in self._indexes:
-            if not urn.learns and len(urn.outcomes) < 8:
-                return Outcomes(urn)
             self._indexes[urn] = Outcomes(urn)
         return self._indexes[urn]
 
@@ -282,6 +285,9 @@ class Tracer:
         values: dict[Any, list[_Path]] = {}
         script: list[tuple[Any, Sequence[Any], int]] = []
         for _ in range(MAX_PATHS):
+            self._runs_left -= 1
+            if self._runs_left < 0:
+                break
             path = _Path(target, top_only, script)
             self._paths.append(path)
             try:
@@ -305,8 +311,9 @@ class Tracer:
             source, options, which = script.pop()
             script.append((source, options, which + 1))
         raise InputError(
-            f"the program has more than {MAX_PATHS:,} ways to begin {excerpt(target)}; "
-            "enumeration and the generic kernel list them all, so they suit words, not sentences"
+            f"the program has too many ways to say {excerpt(target)}. Enumeration and the generic "
+            f"kernel list them all, up to {MAX_PATHS:,} at one node and {MEAN_PATHS:,} a word on "
+            "average, so they suit words, not sentences"
         )
 
     def _add(self, item: Item, paths: list[_Path]) -> _Result:

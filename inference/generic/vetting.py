@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import sys
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
@@ -16,16 +16,19 @@ from ...models.exemplars import Exemplars
 from ...models.grammar_model import GrammarModel
 from ...models.interpreters import UnsupportedProgram, interpreted_by
 from ...models.memoizer import PitmanYor
-from ...models.places import address_here, at_root
+from ...models.places import address_here, at_root, slots
 from ...models.primitives import Urn
+from ...models.settings import require_known_keys
 from .circuit import Circuit
 from .confinement import describes, subtree_at
 from .purity import generator_states, own_state
-from .tracer import NOT_REPEATABLE, Tracer
+from .tracer import ENDLESS, NOT_REPEATABLE, Tracer
 
 TRIALS = 300
 """Trial words, beyond one for each rule."""
+PATIENCE = 30
 RETRACED = 100
+KEYED_SETTINGS = ("discount", "concentration", "rule_prior", "grow_prior", "memoized")
 LONG_TRIAL, ENDLESS_TRIAL = 30, 300
 
 
@@ -38,18 +41,16 @@ def trace_program(
         with _primitives_only():
             tracer = Tracer(model, grammar)
         with guarded(tracer.speak):
-            _try_out(tracer.speak, TRIALS + len(grammar.rules))
+            keys = _try_out(tracer.speak, TRIALS + len(grammar.rules))
             tracer.trace(corpus)
             tracer.trace_tops(tops)
             tracer.retrace(corpus.trees[:: 1 + len(corpus) // RETRACED])
         circuit = tracer.circuit()
-        again = Tracer(model, grammar)
-        with guarded(again.speak):
-            again.trace(circuit.witnesses)
-        if not again.items.keys() <= circuit.items.keys():
-            raise UnsupportedProgram(NOT_REPEATABLE)
+        _require_one_program(model, grammar, circuit.witnesses)
     except UnsupportedProgram as error:
         raise UnsupportedProgram(f"{model.name} cannot be fitted: {error}") from None
+    keys.update((key for _, key in tracer.restaurants), (urn.key for urn in tracer.urns))
+    _require_settings_apply(model, grammar, keys)
     for word in corpus:
         if circuit.word(word) < 0:
             raise InputError(f"{model.name} gives {excerpt(word)} probability zero")
@@ -81,6 +82,28 @@ def guarded(speak: Callable[[], Tree]) -> Iterator[None]:
         _require_unchanged(before, own_state(speak))
         raise
     _require_unchanged(before, own_state(speak))
+
+
+def _require_one_program(model: GrammarModel, grammar: Grammar, words: Iterable[Tree]) -> None:
+    """Setting the program up again, as prediction and `load` do, must give the same program."""
+    versions = []
+    for _ in range(2):
+        tracer = Tracer(model, grammar)
+        with guarded(tracer.speak):
+            tracer.trace(words)
+        versions.append((tracer.circuit().checksum, tracer.items))
+    if versions[0] != versions[1]:
+        raise UnsupportedProgram(NOT_REPEATABLE)
+
+
+def _require_settings_apply(model: GrammarModel, grammar: Grammar, keys: set[Hashable]) -> None:
+    """A misspelt category in a setting would otherwise be passed over in silence."""
+    settings = {name: getattr(model, name, None) for name in KEYED_SETTINGS}
+    settings["memoized"] = dict.fromkeys(settings["memoized"] or ()) or None
+    if any(isinstance(setting, Mapping) for setting in settings.values()):
+        known = [*keys, *grammar.rules, *(slot for rule in grammar.rules for slot in slots(rule))]
+        for name, setting in settings.items():
+            require_known_keys(name, setting, known)
 
 
 def _require_unchanged(before: dict[str, Any], after: dict[str, Any]) -> None:
@@ -132,6 +155,7 @@ class _Trial:
         self.untried: dict[Urn[Any], list[int]] = {}
         self.choices: list[tuple[Any, int]] = []
         self.made = 0
+        self.keys: set[Hashable] = set()
         self.claims: list[tuple[Address, Any]] = []
 
     def run(self, speak: Callable[[], Tree]) -> Tree:
@@ -142,6 +166,7 @@ class _Trial:
 
     def draw(self, urn: Urn[Any]) -> int:
         _require_plain(urn, Urn)
+        self.keys.add(urn.key)
         source = urn if urn.learns else urn.prior.tobytes()[:800]
         if self.made == len(self.choices):
             self.choices.append((source, self._pick(urn)))
@@ -154,6 +179,7 @@ class _Trial:
 
     def recall(self, memo: PitmanYor[Any], key: Hashable, arguments: tuple[Hashable, ...]) -> Any:
         _require_plain(memo, PitmanYor)
+        self.keys.add(key)
         value = memo.function(*arguments)
         try:
             hash(value)
@@ -186,17 +212,23 @@ class _Trial:
         return min(indexes, key=lambda index: len(getattr(urn.outcomes[index], "branches", ())))
 
 
-def _try_out(speak: Callable[[], Tree], words: int) -> None:
-    """Say words freely, and see that each is repeatable and is what its choices said it was."""
-    trial = _Trial()
+def _try_out(speak: Callable[[], Tree], words: int) -> set[Hashable]:
+    """Say words freely, and see that each is repeatable and is what its choices said it was.
+
+    Return the keys of the urns and restaurants that were used.
+    """
+    trial, ended = _Trial(), False
     for number in range(words):
+        if number > PATIENCE and not ended:
+            raise UnsupportedProgram(ENDLESS)
         trial.choices = []
         with suppress(_TooLong, RecursionError):
-            word = trial.run(speak)
+            word, ended = trial.run(speak), True
             _require_described(word, trial.claims)
             made = trial.made
             if number < TRIALS and (trial.run(speak) != word or trial.made != made):
                 raise UnsupportedProgram(NOT_REPEATABLE)
+    return trial.keys
 
 
 def _require_described(word: Any, claims: list[tuple[Address, Any]]) -> None:
