@@ -1,0 +1,44 @@
+"""Gold analyses of words into an underlying stem and suffix."""
+
+from __future__ import annotations
+
+from .errors import InputError, excerpt
+from .files import PathLike
+from .tables import find_table, read_rows
+
+Gold = dict[str, set[tuple[str, str]]]
+"""For each word, every stem and suffix that counts as right; "" is no suffix."""
+
+
+def read_gold(path: PathLike) -> Gold:
+    """Read a table with the columns word, stem and suffix, or MorphyNet's inflection file.
+
+    MorphyNet's rows are lemma, form, tags and a split such as `carry|ed`. Each lemma is its own
+    stem. Irregular forms have no split, and so no analysis.
+    """
+    gold: Gold = {}
+    if table := find_table(path, ("word", "stem", "suffix"), {"form": "word", "lemma": "stem"}):
+        for line, (word, stem, suffix) in table.select("word", "stem", "suffix"):
+            if not word or not stem:
+                raise InputError("each row needs a word and a stem", path, line)
+            gold.setdefault(word, set()).add((stem, suffix))
+    else:
+        rows = read_rows(path, lambda cells: len(cells) == 4 and _is_split(cells[3]))
+        if rows is None:
+            message = "expected a header with the columns word, stem and suffix, or MorphyNet rows"
+            raise InputError(message, path)
+        for line, cells in rows:
+            if len(cells) != 4:
+                found = excerpt(" ".join(cells))
+                raise InputError(f"expected lemma, form, tags and split, not {found}", path, line)
+            lemma, form, _, split = cells
+            gold.setdefault(lemma, set()).add((lemma, ""))
+            if "|" in split:
+                gold.setdefault(form, set()).add((lemma, split.rpartition("|")[2]))
+    if not gold:
+        raise InputError("holds no analyses", path)
+    return gold
+
+
+def _is_split(cell: str) -> bool:
+    return cell == "-" or "|" in cell

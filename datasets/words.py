@@ -1,0 +1,281 @@
+"""Word types with their token counts, from running text or from a counted list."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+import regex
+
+from .errors import InputError, excerpt
+from .files import PathLike, normalize, read_text
+from .tables import Row, find_table, is_workbook, parse_count, read_rows, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_WORD_LENGTH = 100
+"""In symbols."""
+
+_COLUMNS = {
+    **dict.fromkeys(("words", "form", "wordform", "token", "type", "spelling"), "word"),
+    **dict.fromkeys(("counts", "freq", "frequency", "tokens", "n"), "count"),
+}
+_TOKEN = regex.compile(r"[\pL\pM\pN]+(?:[-'’.@/_&:\u200c\u200d]+[\pL\pM\pN]+)*")
+_WORD = regex.compile(r"[\pL\pM]+(?:[-'\u200c\u200d][\pL\pM]+)*")
+_NUMERIC = re.compile(r"[-+]?\d[\d.,'’ \u00a0\u202f]*([eE][-+]?\d+)?")
+_CELLS = re.compile(r'[\s,;|"]+')
+_SAMPLE_LINES = 1000
+
+
+class WordList(Mapping[str, int]):
+    """An immutable mapping from words to counts, most frequent first.
+
+    Each character is one symbol. With `spaced=True`, spaces part the symbols: "w ɔ k t".
+
+    >>> WordList({"walk": 12, "walked": 5})
+    <WordList: 2 types, 17 tokens>
+    """
+
+    def __init__(
+        self,
+        words: Mapping[str, int] | Iterable[str],
+        name: str = "",
+        *,
+        spaced: bool = False,
+        filtered: Mapping[str, int] | None = None,
+        notes: Iterable[str] = (),
+    ) -> None:
+        if isinstance(words, str):
+            raise InputError("WordList takes words or counts; for a text use WordList.from_text")
+        counts: Counter[str] = Counter()
+        for word, count in (words if isinstance(words, Mapping) else Counter(words)).items():
+            counts[checked_word(word, spaced)] += parse_count(count)
+        if not counts:
+            raise InputError("the word list is empty")
+        self._counts = {
+            word: counts[word] for word in sorted(sorted(counts), key=lambda w: -counts[w])
+        }
+        self.name = name
+        self.spaced = spaced
+        self.filtered: Mapping[str, int] = dict(filtered or {})
+        """How many tokens were left out, by reason."""
+        self.notes = tuple(notes)
+        """How the input was read, and what was left out, in sentences."""
+
+    @staticmethod
+    def from_text(text: str, *, verbatim: bool = False) -> WordList:
+        """Count the words of a text, as `read_words` does.
+
+        >>> WordList.from_text("Walk, walk 2 miles!").filtered
+        {'numbers': 1}
+        """
+        return _sift(_tokens(normalize(text), verbatim), "running text", verbatim, False, None)
+
+    @property
+    def counts(self) -> Mapping[str, int]:
+        """A read-only view that is as fast as a dict."""
+        return MappingProxyType(self._counts)
+
+    @cached_property
+    def n_tokens(self) -> int:
+        """The number of tokens."""
+        return sum(self._counts.values())
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of the content, whatever file it was read from."""
+        rows = "".join(f"{word}\t{count}\n" for word, count in self._counts.items())
+        return hashlib.sha256(rows.encode()).hexdigest()
+
+    def most_frequent(self, types: int) -> WordList:
+        """The first so many types."""
+        kept = dict(list(self._counts.items())[: max(types, 0)])
+        return WordList(kept, self.name, spaced=self.spaced)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A table with the columns word and count."""
+        import pandas as pd
+
+        return pd.DataFrame({"word": list(self._counts), "count": list(self._counts.values())})
+
+    def save(self, path: PathLike) -> None:
+        """Write a CSV file that `read_words` reads back."""
+        write_table(self.to_frame(), path)
+
+    def __getitem__(self, word: str) -> int:
+        return self._counts[word]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._counts)
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+    def __repr__(self) -> str:
+        title = f"WordList {self.name}".strip()
+        left_out = f", {sum(self.filtered.values()):,} filtered out" if self.filtered else ""
+        return f"<{title}: {len(self):,} types, {self.n_tokens:,} tokens{left_out}>"
+
+
+def checked_word(word: object, spaced: bool) -> str:
+    """A word with composed accents and single spaces, or an error that says what is wrong."""
+    if not isinstance(word, str) or not (parts := normalize(word).split()):
+        raise InputError(f"a word must be text that is not empty, not {word!r}")
+    if len(parts) > 1 and not spaced:
+        raise InputError(f"{excerpt(word)} holds a space; if spaces part symbols, pass spaced=True")
+    if len(parts if spaced else parts[0]) > MAX_WORD_LENGTH:
+        raise InputError(f"{excerpt(word)} is longer than the limit of {MAX_WORD_LENGTH} symbols")
+    return " ".join(parts)
+
+
+def read_words(
+    path: PathLike, format: str | None = None, *, verbatim: bool = False, spaced: bool = False
+) -> WordList:
+    """Read running text (`format="text"`) or a list of words and counts (`format="counts"`).
+
+    With no format, a file that could be either is refused. Words are put in lower case, and tokens
+    with digits or other signs are left out and counted in `filtered`; `verbatim=True` keeps every
+    token as typed. With `spaced=True`, each line holds one word, its symbols parted by spaces.
+    """
+    if format not in (None, "text", "counts"):
+        raise InputError(f"format must be 'text' or 'counts', not {format!r}")
+    verbatim = verbatim or spaced
+    text = "" if is_workbook(path) else read_text(path)
+    if format != "text" and (table := find_table(path, ("word", "count"), _COLUMNS)):
+        counts = _add_up(table.select("word", "count"), path)
+        return _sift(counts, "a counted list", verbatim, spaced, path)
+    if is_workbook(path) or (format or _recognise(text, spaced, path)) == "counts":
+        counts = _add_up(_bare_rows(text, path), path)
+        return _sift(counts, "a counted list", verbatim, spaced, path)
+    if spaced:
+        lines = Counter(filter(None, map(str.strip, text.split("\n"))))
+        return _sift(lines, "one word a line", verbatim, spaced, path)
+    return _sift(_tokens(text, verbatim), "running text", verbatim, spaced, path)
+
+
+def _recognise(text: str, spaced: bool, path: PathLike) -> str:
+    """Tell text from a list with no header, or refuse where the first lines leave a doubt."""
+    head = text.lstrip().split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    lines = [line.strip() for line in head if _CELLS.sub("", line)]
+    pairs = doubtful = 0
+    for line in lines:
+        cells = [cell for cell in _CELLS.split(line) if cell]
+        numbers = [bool(_NUMERIC.fullmatch(cell)) for cell in cells]
+        words = 1 if spaced and not all(numbers) else numbers.count(False)
+        pairs += words == 1 and numbers[0] != numbers[-1] and sum(numbers) == 1
+        two_cells = len(cells) == 2 and bool(re.search(r"\S[,;|]\S", line))
+        short = words <= 3 and any(cell[0].isdigit() for cell in cells)
+        doubtful += "\t" in line or two_cells or short or sum(numbers) > words
+    if lines and 2 * pairs >= len(lines):
+        return "counts"
+    if 4 * max(pairs, doubtful) > len(lines):
+        raise InputError(
+            "could be running text or a counted list; give the format, 'text' or 'counts', "
+            "or put a header with the columns word and count above the list",
+            path,
+        )
+    return "text"
+
+
+def _bare_rows(text: str, path: PathLike) -> list[Row]:
+    """The word and count on each line of a list with no header. The count may come first."""
+
+    def is_pair(cells: list[str]) -> bool:
+        return len(cells) >= 2 and any(map(_NUMERIC.fullmatch, cells[:2]))
+
+    rows = read_rows(path, is_pair)
+    if rows is None:
+        lines = [(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+        cut = 1 if _counts_lead(lines) else -1
+        rows = [(n, [" ".join(cells[:cut]), " ".join(cells[cut:])]) for n, cells in lines]
+    for line, cells in rows:
+        if len(cells) < 2 or not all(cells[:2]) or any(cells[2:]):
+            found = excerpt(" ".join(cells).strip())
+            message = f"expected a word and a count, not {found}; other layouts need a header"
+            raise InputError(f"{message} with the columns word and count", path, line)
+    step = -1 if _counts_lead(rows) else 1
+    return [(line, cells[:2][::step]) for line, cells in rows]
+
+
+def _counts_lead(rows: list[Row]) -> bool:
+    sample = rows[:_SAMPLE_LINES]
+    return 2 * sum(bool(_NUMERIC.fullmatch(cells[0])) for _, cells in sample) > len(sample)
+
+
+def _add_up(rows: Iterable[Row], path: PathLike) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for line, (word, count) in rows:
+        if not word:
+            raise InputError("has a count but no word", path, line)
+        counts[word] += parse_count(count, path, line)
+    return counts
+
+
+def _tokens(text: str, verbatim: bool) -> Counter[str]:
+    """Tokens without the punctuation around them."""
+    chunks: Counter[str] = Counter()
+    for line in text.split("\n"):
+        chunks.update(line.split())
+    if verbatim:
+        return chunks
+    tokens: Counter[str] = Counter()
+    for chunk, count in chunks.items():
+        for token in [chunk] if chunk.isalpha() else _TOKEN.findall(chunk.replace("--", " ")):
+            tokens[token] += count
+        if not chunk.isalpha() and not _TOKEN.search(chunk):
+            tokens[chunk] += count
+    return tokens
+
+
+def _fault(word: str, verbatim: bool, spaced: bool) -> str | None:
+    if len(word.split() if spaced else word) > MAX_WORD_LENGTH:
+        return "too long"
+    if word.isalpha() or spaced:
+        return None
+    if len(word.split()) > 1:
+        return "with spaces"
+    if verbatim or _WORD.fullmatch(word):
+        return None
+    if any(map(str.isnumeric, word)):
+        return "numbers"
+    return "with other signs" if any(map(str.isalpha, word)) else "punctuation"
+
+
+def _sift(
+    tokens: Mapping[str, int], kind: str, verbatim: bool, spaced: bool, path: PathLike | None
+) -> WordList:
+    kept: Counter[str] = Counter()
+    filtered: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    lowered = 0
+    for token, count in tokens.items():
+        # Python lowers the Turkish İ to an i with a second dot.
+        word = token if verbatim else token.replace("İ", "i").lower().replace("’", "'")
+        if fault := _fault(word, verbatim, spaced):
+            filtered[fault] += count
+            examples.setdefault(fault, token)
+        else:
+            kept[word] += count
+            lowered += count * (not verbatim and token != token.lower())
+    reasons = ", ".join(
+        f"{count:,} {fault} (such as {excerpt(examples[fault], 20)})"
+        for fault, count in sorted(filtered.items())
+    )
+    if filtered["with spaces"] > kept.total():
+        raise InputError("most words hold spaces; if these part symbols, use `spaced`", path)
+    if not kept:
+        raise InputError(f"holds no words, only {reasons}" if reasons else "holds no words", path)
+    notes = [f"Read as {kind}: {len(kept):,} types and {kept.total():,} tokens."]
+    if lowered:
+        notes.append(f"Tokens put in lower case: {lowered:,}.")
+    if filtered:
+        notes.append(f"Tokens filtered out: {reasons}.")
+    name = "" if path is None else Path(path).name
+    return WordList(kept, name, spaced=spaced, filtered=filtered, notes=notes)

@@ -1,0 +1,1 @@
+"""Search and samplers for stems, suffixes and spelling rules."""
