@@ -12,6 +12,7 @@ from .learners import CONTEXT_TYPES, FLEXIBLE, FREQUENT, Learner, learner_grid
 _COLUMNS = ["claim", "holds", "evidence"]
 _RATES = ["precision", "recall"]
 _LEAST_STAGES = 3
+_TOO_CLOSE = " (within error)"
 
 Verdict = tuple[str, bool, str]
 
@@ -58,41 +59,44 @@ def compare_languages(
 
 
 def _frames(last: pd.DataFrame) -> list[Verdict]:
-    frequent, flexible = last.loc[FREQUENT], last.loc[FLEXIBLE]
-    return [
-        (
-            f"{winner.capitalize()} have higher {rate} than {loser}",
-            bool(last.loc[winner, rate] > last.loc[loser, rate]),
-            f"frequent {frequent[rate]:.3f}, flexible {flexible[rate]:.3f}",
+    frames, verdicts = last.loc[[FREQUENT, FLEXIBLE]], []
+    for rate, winner, loser in (("precision", FREQUENT, FLEXIBLE), ("recall", FLEXIBLE, FREQUENT)):
+        overlap = frames[f"{rate}_low"].max() <= frames[f"{rate}_high"].min()
+        verdicts.append(
+            (
+                f"{winner.capitalize()} have higher {rate} than {loser}",
+                bool(last.loc[winner, rate] > last.loc[loser, rate]),
+                "frequent {:.3f}, flexible {:.3f}".format(*frames[rate])
+                + _TOO_CLOSE * bool(overlap),
+            )
         )
-        for rate, winner, loser in (
-            ("precision", FREQUENT, FLEXIBLE),
-            ("recall", FLEXIBLE, FREQUENT),
-        )
-    ]
+    return verdicts
 
 
 def _information(salient: pd.DataFrame) -> list[Verdict]:
     """Each claim holds if its mean over learners rises from one factor to two to three."""
-    first, last = (
-        salient[salient["stage"] == stage].groupby("factors")[[*_RATES, "cues"]].mean()
-        for stage in (salient["stage"].min(), salient["stage"].max())
+    margins = {f"{rate}_margin": salient[f"{rate}_high"] - salient[rate] for rate in _RATES}
+    means = (
+        salient.assign(**margins).groupby(["stage", "factors"])[[*_RATES, *margins, "cues"]].mean()
     )
-    claims = {
-        "higher final precision": last["precision"],
-        "higher final recall": last["recall"],
-        "a larger gain in recall": last["recall"] - first["recall"],
-        "more stored cues": last["cues"],
-    }
-    return [
-        (
-            f"More information gives {claim}",
-            all(low < high for low, high in pairwise(values)),
-            "1, 2, 3 factors: "
-            + ", ".join(f"{value:.{0 if values.name == 'cues' else 3}f}" for value in values),
+    first, last = means.loc[salient["stage"].min()], means.loc[salient["stage"].max()]
+    verdicts = []
+    for claim, values, margin, digits in (
+        ("higher final precision", last["precision"], last["precision_margin"].mean(), 3),
+        ("higher final recall", last["recall"], last["recall_margin"].mean(), 3),
+        ("a larger gain in recall", (last - first)["recall"], last["recall_margin"].mean(), 3),
+        ("more stored cues", last["cues"], 0, 0),
+    ):
+        listed = ", ".join(f"{value:.{digits}f}" for value in values)
+        verdicts.append(
+            (
+                f"More information gives {claim}",
+                all(low < high for low, high in pairwise(values)),
+                f"1, 2, 3 factors: {listed}"
+                + _TOO_CLOSE * bool(values.max() - values.min() < margin),
+            )
         )
-        for claim, values in claims.items()
-    ]
+    return verdicts
 
 
 def _context_types(salient: pd.DataFrame) -> list[Verdict]:
@@ -113,7 +117,7 @@ def _context_types(salient: pd.DataFrame) -> list[Verdict]:
             (
                 f"Both context types together act like {near} {when} on",
                 bool(distance[near] < distance[far]),
-                f"distance to bigrams {distance['bigrams']:.3f}, trigrams {distance['trigrams']:.3f}",
+                "distance to bigrams {bigrams:.3f}, trigrams {trigrams:.3f}".format(**distance),
             )
         )
     return verdicts

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ...inference.categories.salience import recurrent_contexts
 from .timeline import Ints, Timeline, majority
 
 SHAPES = {"a_X": (-1,), "X_b": (1,), "a_X_b": (-1, 1), "a_b_X": (-2, -1), "X_a_b": (1, 2)}
@@ -17,10 +18,12 @@ SHAPES = {"a_X": (-1,), "X_b": (1,), "a_X_b": (-1, 1), "a_b_X": (-2, -1), "X_a_b
 
 BOUNDARY = "#"
 _NONE = -1
+# A frame must be heard twice; a salient context needs two words, each twice.
+_LEAST_TOKENS = {"a_X": 2, "X_b": 2, "a_X_b": 2, "a_b_X": 4, "X_a_b": 4}
 
 
 class Contexts:
-    """The contexts that training has at least twice; no rule of selection keeps a rarer one."""
+    """The contexts that are frequent enough in training for some learner to keep them."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
@@ -28,12 +31,12 @@ class Contexts:
         base = self.boundary + 1
         beside = _neighbours(timeline.words, timeline.utterances, self.boundary)
         columns, members = [], []
-        for shape, offsets in enumerate(SHAPES.values()):
+        for shape, (name, offsets) in enumerate(SHAPES.items()):
             first, second = beside[offsets[0]], beside[offsets[-1]]
             keys = np.where(np.minimum(first, second) == _NONE, _NONE, first * base + second)
             codes, distinct = pd.factorize(keys)
             seen = np.bincount(codes[: timeline.test_start], minlength=len(distinct))
-            kept = np.flatnonzero((seen >= 2) & (distinct != _NONE))
+            kept = np.flatnonzero((seen >= _LEAST_TOKENS[name]) & (distinct != _NONE))
             kept = kept[np.argsort(distinct[kept])]
             numbers = np.full(len(distinct), _NONE, np.int32)
             numbers[kept] = np.arange(len(kept)) + sum(part.shape[1] for part in members)
@@ -72,11 +75,15 @@ class Contexts:
     def stages(self, indices: Iterable[int]) -> Iterator["Stage"]:
         """What has been heard by each of these stages, which must be in rising order."""
         start, counts, labels = 0, self.count(0, 0), self.timeline.count_labels(0, 0)
+        tokens = np.zeros(len(self), np.int64)
         for index in indices:
             end = self.timeline.stage_ends[index]
             counts = counts + self.count(start, end)
+            tokens = (
+                tokens + np.bincount(self._of_token[start:end].ravel() + 1, None, len(self) + 1)[1:]
+            )
             labels = labels + self.timeline.count_labels(start, end)
-            yield Stage(self, index, counts, labels.sum(axis=1), majority(labels))
+            yield Stage(self, index, counts, tokens, labels.sum(axis=1), majority(labels))
             start = end
 
 
@@ -88,12 +95,10 @@ class Stage:
     index: int
     counts: sparse.csr_array
     """Contexts by words."""
+    tokens: Ints
+    """How often each context has been heard."""
     frequency: Ints
     labels: Ints
-
-    def tokens(self, contexts: Ints) -> Ints:
-        """How often each of these contexts has been heard."""
-        return np.asarray(self.counts[contexts].sum(axis=1))
 
     @cached_property
     def recurrent(self) -> dict[str, NDArray[Any]]:
@@ -102,25 +107,9 @@ class Stage:
         Of those words, `types` is the number, `conditional` the mean P(context | word), and
         `log` the mean of log n(word, context) / log n(word).
         """
-        counts = self.counts
-        candidates = np.flatnonzero(np.diff(counts.indptr) >= 2)
-        counts = counts[candidates]
-        twice = np.flatnonzero(counts.data >= 2)
-        rows = np.repeat(np.arange(len(candidates)), np.diff(counts.indptr))[twice]
-        together, alone = counts.data[twice], self.frequency[counts.indices[twice]]
-        types = np.bincount(rows, minlength=len(candidates))
-        kept = types >= 2
-
-        def mean(values: NDArray[Any]) -> NDArray[Any]:
-            return np.asarray(np.bincount(rows, values, len(candidates))[kept] / types[kept])
-
-        return {
-            "contexts": candidates[kept],
-            "tokens": counts.sum(axis=1)[kept],
-            "types": types[kept],
-            "conditional": mean(together / alone),
-            "log": mean(np.log(together) / np.log(alone)),
-        }
+        contexts, types, conditional, log = recurrent_contexts(self.counts, self.frequency)
+        statistics = {"tokens": self.tokens[contexts], "types": types}
+        return {"contexts": contexts, **statistics, "conditional": conditional, "log": log}
 
 
 def _neighbours(words: Ints, utterances: Ints, boundary: int) -> dict[int, Ints]:

@@ -26,6 +26,16 @@ def ending_cues(
     return [f"-{ending}" for ending in endings[kept]], has[kept]
 
 
+def weigh_endings(has: sparse.csr_array, frequency: Ints) -> sparse.csr_array:
+    """Count the ending of a word with n tokens √n times, rounded.
+
+    That is the length of n tokens in n different contexts. Counted n times, it would drown them.
+    """
+    weighted = has.multiply(np.rint(np.sqrt(frequency)).astype(np.int32)).tocsr()
+    weighted.eliminate_zeros()
+    return weighted
+
+
 def _suffixes(vocabulary: Sequence[str], frequency: Ints) -> list[str]:
     """The MDL learner's suffix of each heard word; a new word takes the longest that ends it."""
     from ... import datasets, inference, models

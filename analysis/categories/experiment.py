@@ -18,14 +18,13 @@ from ...inference.categories.neighbours import NO_ANSWER
 from ...inference.parallel import progress_bar, run_jobs
 from ...models.base import require_one_of, require_whole
 from .contexts import Contexts, Stage
-from .endings import ending_cues
+from .endings import ending_cues, weigh_endings
 from .learners import Learner, learner_grid
 from .memory import Explanation, Memory
-from .scores import with_rates
+from .scores import rate
 from .timeline import NO_CATEGORY, Ints, Timeline, majority
 
 BASELINE = "majority baseline"
-_FIRST_COLUMNS = ["learner", "stage", "precision", "recall", "cues"]
 
 
 class Curves(NamedTuple):
@@ -62,6 +61,7 @@ class CategoryExperiment:
         table = DEFAULT_TAGS if tags is None else tags
         self.timeline = Timeline(self.speech, table, test_months, test_words)
         self.contexts = Contexts(self.timeline)
+        self._endings: dict[tuple[str, int], tuple[list[str], sparse.csr_array]] = {}
 
     @property
     def notes(self) -> list[str]:
@@ -71,7 +71,7 @@ class CategoryExperiment:
     @property
     def tags(self) -> pd.DataFrame:
         """Each tag of the adult speech, with its category ("" for none) and its tokens."""
-        return self.timeline.tags.copy()
+        return pd.DataFrame(self.timeline.tags, columns=["tag", "category", "tokens"])
 
     @property
     def stages(self) -> list[int]:
@@ -98,7 +98,8 @@ class CategoryExperiment:
             for share in run_jobs(job, shares, workers=workers, threads=True):
                 tallies |= share
                 tick(1)
-        return self._tabulate(chosen, np.stack([tallies[stage] for stage in stages], axis=1))
+        counts = np.stack([tallies[stage] for stage in stages], axis=1)
+        return Curves(self._tabulate(chosen, counts, False), self._tabulate(chosen, counts, True))
 
     def memory(
         self, learner: Learner | str = "both", stage: int | None = None, words: Ints | None = None
@@ -120,17 +121,7 @@ class CategoryExperiment:
         spaces: dict[str | None, Any] = {None: (stage.counts, queries, [])}
         for learner in learners:
             if learner.endings is not None and learner.endings not in spaces:
-                names, has = ending_cues(learner.endings, self.timeline.vocabulary, stage.frequency)
-                # Every token of a word brings its ending, as it brings its contexts.
-                heard = has.multiply(stage.frequency)
-                tested = has.multiply(self._test_labels.sum(axis=1)).tocsc()[:, words].T
-                stored = sparse.vstack([stage.counts, heard.tocsr()], "csr", np.int32)
-                stored.eliminate_zeros()
-                spaces[learner.endings] = (
-                    stored,
-                    sparse.hstack([queries, tested], "csr", np.int32),
-                    names,
-                )
+                spaces[learner.endings] = self._with_endings(learner.endings, stage, queries, words)
             stored, asked, names = spaces[learner.endings]
             contexts = learner.select(stage, self.predictability)
             cues = np.concatenate([contexts, len(self.contexts) + np.arange(len(names))])
@@ -202,6 +193,18 @@ class CategoryExperiment:
     def _test_labels(self) -> Ints:
         return self.timeline.count_labels(self.timeline.test_start, len(self.timeline.words))
 
+    def _with_endings(
+        self, kind: str, stage: Stage, queries: sparse.csr_array, words: Ints
+    ) -> tuple[sparse.csr_array, sparse.csr_array, list[str]]:
+        """The stored vectors and the queries with endings added, and the endings' names."""
+        if (key := (kind, stage.index)) not in self._endings:
+            self._endings[key] = ending_cues(kind, self.timeline.vocabulary, stage.frequency)
+        names, has = self._endings[key]
+        heard = weigh_endings(has, stage.frequency)
+        tested = weigh_endings(has, self._test_labels.sum(axis=1))[:, words].T
+        stored = sparse.vstack([stage.counts, heard], "csr")
+        return stored, sparse.hstack([queries, tested], "csr"), names
+
     def _tally_stages(self, learners: Sequence[Learner], indices: range) -> dict[int, Ints]:
         """For each stage, learner and category: cues stored, words answered, and words correct."""
         gold, size = self.timeline.gold, len(self.timeline.categories)
@@ -221,33 +224,43 @@ class CategoryExperiment:
             tallies[stage.index] = np.array([*rows, tally(0, baseline)])
         return tallies
 
-    def _tabulate(self, learners: Sequence[Learner], tallies: Ints) -> Curves:
+    def _tabulate(self, learners: Sequence[Learner], tallies: Ints, apart: bool) -> pd.DataFrame:
+        """`tallies` is by learner, stage, measure and category; `apart` keeps categories apart."""
         timeline = self.timeline
-        names = [*(learner.name for learner in learners), BASELINE]
-        keys = {"learner": names, "stage": timeline.stages, "category": timeline.categories}
-        index = pd.MultiIndex.from_product(keys.values(), names=list(keys))
-        cells = tallies.transpose(0, 1, 3, 2).reshape(-1, 3)
-        counts = pd.DataFrame(cells, index, ["cues", "answered", "correct"])
+        cues, answered, correct = np.moveaxis(tallies, 2, 0)
         words = np.bincount(timeline.gold, minlength=len(timeline.categories))
-        counts["words"] = np.tile(words, len(names) * len(timeline.stages))
-        sums = {"cues": "first", "answered": "sum", "correct": "sum", "words": "sum"}
-        overall = counts.groupby(["learner", "stage"], sort=False).agg(sums)
-        about = pd.DataFrame(
-            [(one.contexts, "+".join(one.information), one.endings or "") for one in learners],
-            names[:-1],
-            ["contexts", "information", "endings"],
-        ).reindex(names, fill_value="")
-        heard = dict(zip(timeline.stages, timeline.stage_ends, strict=True))
-
-        def finish(table: pd.DataFrame, *extra: str) -> pd.DataFrame:
-            table = with_rates(table).reset_index().join(about, on="learner")
-            table = table.assign(unit=timeline.unit, training_tokens=table["stage"].map(heard))
-            first = [*_FIRST_COLUMNS[:2], *extra, *_FIRST_COLUMNS[2:]]
-            table = table[[*first, *table.columns.drop(first)]]
-            table.attrs["notes"] = self.notes
-            return table
-
-        return Curves(finish(overall), finish(counts, "category"))
+        if not apart:
+            cues = cues[..., :1]
+            answered, correct, words = (
+                n.sum(-1, keepdims=True) for n in (answered, correct, words)
+            )
+        rows = [
+            (one.name, one.contexts, "+".join(one.information), one.endings or "")
+            for one in learners
+        ]
+        about = np.array([*rows, (BASELINE, "", "", "")], dtype=object).T[:, :, None, None]
+        precision, recall = rate("precision", correct, answered), rate("recall", correct, words)
+        columns: dict[str, Any] = {
+            "learner": about[0],
+            "stage": np.array(timeline.stages)[:, None],
+            **({"category": np.array(timeline.categories)} if apart else {}),
+            "precision": precision["precision"],
+            "recall": recall["recall"],
+            "cues": cues,
+            **precision,
+            **recall,
+            "words": words,
+            "answered": answered,
+            "correct": correct,
+            **dict(zip(("contexts", "information", "endings"), about[1:], strict=True)),
+            "unit": timeline.unit,
+            "training_tokens": np.array(timeline.stage_ends)[:, None],
+        }
+        table = pd.DataFrame(
+            {k: np.broadcast_to(v, cues.shape).flatten() for k, v in columns.items()}
+        )
+        table.attrs["notes"] = self.notes
+        return table
 
 
 def _majority_answers(labels: Ints, words: Ints, size: int) -> Ints:

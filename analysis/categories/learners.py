@@ -94,7 +94,7 @@ def _frequent_frames(stage: Stage) -> Ints:
     contexts = stage.contexts
     between_words = np.maximum(contexts.first, contexts.second) != contexts.boundary
     frames = np.flatnonzero(contexts.having("a_X_b") & between_words)
-    return frames[_most_frequent(stage.tokens(frames))]
+    return frames[_most_frequent(stage.tokens[frames])]
 
 
 def _flexible_frames(stage: Stage) -> Ints:
@@ -102,7 +102,7 @@ def _flexible_frames(stage: Stage) -> Ints:
     contexts = stage.contexts
     anchored = np.isin(contexts.first, _most_frequent(stage.frequency))
     frames = np.flatnonzero(contexts.having(*CONTEXT_TYPES["bigrams"]) & anchored)
-    return frames[stage.tokens(frames) >= 2]
+    return frames[stage.tokens[frames] >= 2]
 
 
 def _most_frequent(counts: Ints) -> Ints:

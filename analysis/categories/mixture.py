@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ...inference.categories.fit import CategoryFit
 
 WORDS = 300
-TOKENS = 20
+TOKENS = 12
 
 
 def mixture_data(

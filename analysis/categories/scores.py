@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from .timeline import Ints
@@ -11,18 +10,14 @@ from .timeline import Ints
 _Z = 1.959963984540054  # the normal quantile of a 95% interval
 
 
-def with_rates(counts: pd.DataFrame) -> pd.DataFrame:
-    """Add precision (correct / answered) and recall (correct / words), with Wilson intervals."""
-    rates = {}
-    for name, column in (("precision", "answered"), ("recall", "words")):
-        trials = counts[column].where(counts[column] > 0)
-        share, pull = counts["correct"] / trials, _Z**2 / trials
-        centre = (share + pull / 2) / (1 + pull)
-        half = np.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
-        rates[name] = share
-        rates[f"{name}_low"] = np.clip(centre - half, 0, share)
-        rates[f"{name}_high"] = np.clip(centre + half, share, 1)
-    return counts.assign(**rates)
+def rate(name: str, correct: Ints, trials: Ints) -> dict[str, NDArray[np.float64]]:
+    """The share that is correct and its Wilson interval; NaN where there were no trials."""
+    size = np.where(trials > 0, trials, np.nan)
+    share, pull = correct / size, _Z**2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
+    low, high = np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)
+    return {name: share, f"{name}_low": low, f"{name}_high": high}
 
 
 def v_measure(gold: Ints, clusters: Ints) -> float:

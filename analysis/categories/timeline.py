@@ -18,6 +18,7 @@ TEST_SHARE = 0.2
 MAX_STAGES_WITHOUT_AGES = 30
 PARTS_OF_ONE_TRANSCRIPT = 10
 _TAGS_LISTED = 30
+_TIME_COLUMNS = ["transcript", "utterance", "child", "month"]
 
 
 class Timeline:
@@ -33,23 +34,22 @@ class Timeline:
         self.name = speech.name or None
         self.notes: list[str] = []
         everyone = speech.tokens
-        forms = everyone["word"].cat
-        folded = np.array([form.casefold() for form in forms.categories], dtype=object)
-        codes, vocabulary = pd.factorize(folded, sort=True)
-        everyone["code"] = codes[forms.codes]
-        self.vocabulary: list[str] = vocabulary.tolist()
-        adults = everyone[everyone["group"] == "adult"]
-        if adults.empty:
+        forms = [form.casefold() for form in everyone["word"].cat.categories.tolist()]
+        self.vocabulary: list[str] = sorted(set(forms))
+        numbers = dict(zip(self.vocabulary, range(len(forms)), strict=False))
+        words = np.array([numbers[form] for form in forms])[everyone["word"].array.codes]
+        adults = np.flatnonzero(everyone["group"] == "adult")
+        if not len(adults):
             raise InputError("there is no adult speech to learn from", self.name)
 
-        sections = self._sections(adults)
+        sections = self._sections(everyone[_TIME_COLUMNS].take(adults))
         order = np.argsort(sections, kind="stable")[: np.isfinite(sections).sum()]
-        adults = adults.iloc[order]
-        self.words: Ints = adults["code"].to_numpy()
-        self.utterances: Ints = adults["utterance"].to_numpy()
-        self._label_tokens(adults["tag"], tags)
+        adults = adults[order]
+        self.words: Ints = words[adults]
+        self.utterances: Ints = everyone["utterance"].to_numpy()[adults]
+        self._label_tokens(everyone["tag"].array[adults], tags)
         self._cut(sections[order].astype(int), test_months)
-        self._choose_test_words(everyone, test_words)
+        self._choose_test_words(everyone, words, test_words)
 
     def count_labels(self, start: int, end: int) -> Ints:
         """Tokens in that span by word and category, with those of no category last."""
@@ -59,7 +59,7 @@ class Timeline:
 
     def _sections(self, adults: pd.DataFrame) -> NDArray[Any]:
         """Each token's month or the like; NaN for a token that cannot be placed in time."""
-        if adults["month"].nunique() > 1:
+        if adults["month"].min() < adults["month"].max():
             self.unit = "month"
             return self._months(adults)
         cause = "All transcripts have one age" if adults["month"].notna().any() else None
@@ -91,28 +91,29 @@ class Timeline:
                     self.notes.append(f"Transcripts with no ages were {fate}: {count}.")
         return np.asarray(months)
 
-    def _label_tokens(self, tags: pd.Series, table: Mapping[str, str]) -> None:
+    def _label_tokens(self, tags: pd.Categorical, table: Mapping[str, str]) -> None:
         self.categories = list(dict.fromkeys(filter(None, table.values())))
-        names = [category_of(tag, table) for tag in tags.cat.categories]
-        numbers = [self.categories.index(name) if name else NO_CATEGORY for name in names]
-        self.labels: Ints = np.array(numbers)[tags.cat.codes]
-        sizes = np.bincount(tags.cat.codes, minlength=len(names))
-        found = pd.DataFrame({"tag": tags.cat.categories, "category": names, "tokens": sizes})
-        found = found[sizes > 0].sort_values(["tokens", "tag"], ascending=[False, True])
-        self.tags = found.reset_index(drop=True)
-        unmapped = found[found["category"] == ""]
-        listed = [f"{tag} ({size:,})" for tag, _, size in unmapped.itertuples(index=False)]
+        names = tags.categories.tolist()
+        mapped = [category_of(tag, table) for tag in names]
+        numbers = [self.categories.index(name) if name else NO_CATEGORY for name in mapped]
+        self.labels: Ints = np.array(numbers)[tags.codes]
+        sizes = np.bincount(tags.codes, minlength=len(names)).tolist()
+        found = [row for row in zip(names, mapped, sizes, strict=True) if row[2]]
+        self.tags: list[tuple[str, str, int]] = sorted(found, key=lambda row: (-row[2], row[0]))
+        unmapped = {tag: size for tag, category, size in self.tags if not category}
+        listed = [f"{tag} ({size:,})" for tag, size in unmapped.items()]
         shown = ", ".join(listed[:_TAGS_LISTED]) + " and more" * (len(listed) > _TAGS_LISTED)
         if len(unmapped) == len(found):
             raise InputError(f"no tag has a category; pass a tag table for {shown}", self.name)
         if listed:
             self.notes.append(
-                f"Tags with no mapping ({len(listed)}, on {unmapped['tokens'].sum():,} adult "
+                f"Tags with no mapping ({len(listed)}, on {sum(unmapped.values()):,} adult "
                 f"tokens) label no word, though their words serve as context: {shown}."
             )
 
     def _cut(self, sections: Ints, test_months: int | None) -> None:
-        names, sizes = np.unique(sections, return_counts=True)
+        sizes = np.bincount(sections)
+        names, sizes = np.flatnonzero(sizes), sizes[sizes > 0]
         if len(names) < 2:
             raise InputError("there is too little speech for both training and a test", self.name)
         if test_months is None:
@@ -131,15 +132,19 @@ class Timeline:
         self.test_start = self.stage_ends[-1]
         self.test_span = int(names[n_training]), int(names[-1])
 
-    def _choose_test_words(self, everyone: pd.DataFrame, test_words: str) -> None:
+    def _choose_test_words(self, everyone: pd.DataFrame, words: Ints, test_words: str) -> None:
         gold = majority(self.count_labels(self.test_start, len(self.words)))
         chosen = gold != NO_CATEGORY
-        children = everyone.loc[everyone["group"] == "child", "child"].unique()
+        child, group = everyone["child"].array, everyone["group"].array
+        by_child, by_adult = group == "child", group == "adult"
+        children = np.flatnonzero(np.bincount(child.codes[by_child]))
         self.shared = test_words == "shared" and len(children) > 0
         if self.shared:
-            talk = everyone[everyone["child"].isin(children) & (everyone["group"] != "other")]
-            for _, codes in talk.groupby(["child", "group"], observed=True)["code"]:
-                chosen &= np.bincount(codes, minlength=len(chosen)) > 0
+            for speakers in (by_child, by_adult):
+                says = np.zeros((len(child.categories), len(chosen)), bool)
+                says[child.codes[speakers], words[speakers]] = True
+                heard = says[children]
+                chosen &= heard[heard.any(axis=1)].all(axis=0)
         elif test_words == "shared":
             self.notes.append("No child speaks, so every word of the test speech is a test word.")
         if not chosen.any():

@@ -23,6 +23,7 @@ _MOR = re.compile(r"((?:[^|#]+#)*)([^|]*)\|(.[^&=-]*)([^=]*)")
 _COMPOUND_TAG = re.compile(r"\+[^|+]*\|")
 _UNIVERSAL_TAG = re.compile(r"[\s~](?:noun|verb|pron|propn|intj)\|")
 _PRECLITIC = re.compile(r"(?<=['’])(?=.)")
+_ELIDED = re.compile(r"(?:[cdjlmnst]|\w*qu)['’]")
 _ENCLITIC = re.compile(r"(?<=.)(?=n['’]t$)|(?<=.)(?=['’](?!t$))")
 
 _NOT_ANALYSED = {"[/]", "[//]", "[///]", "[/-]", "[/?]", "[e]"}
@@ -126,9 +127,7 @@ def _analyse(spoken: Spoken, item: str, universal: bool) -> tuple[Word, ...]:
     parts = [*before, host, *after]
     forms = [word]
     if len(parts) > 1:
-        splits = _PRECLITIC.split(word), _ENCLITIC.split(word)
-        elided = before or (universal and len(splits[0][-1]) > 2)
-        forms = splits[0] if elided else splits[1]
+        forms = (_PRECLITIC if before or _ELIDED.match(word) else _ENCLITIC).split(word)
         if len(forms) != len(parts):
             forms, parts = [word], [host]
     words = []

@@ -26,7 +26,7 @@ class CategoryFit(SampledFit):
 
     default_warmup = 400
     default_draws = 1000
-    max_default_draws = 16_000
+    max_default_draws = 10_000
 
     def __init__(self, model: CategoryMixture, data: ContextCounts, warmup: int | None) -> None:
         self.model = model

@@ -14,7 +14,7 @@ from ..numerics import hyperparameters
 from . import moves
 
 MAX_TOKENS = 50_000_000
-SPLITS_AND_MERGES = 10
+REGROUPINGS = 20
 START_HEAT = 0.3
 
 
@@ -28,7 +28,7 @@ class State(NamedTuple):
 class MixtureKernel(Kernel[State]):
     """A step is a Gibbs sweep (Neal 2000), splits and merges, then the hyperparameters.
 
-    For the first `annealing` steps the likelihood is flattened, so that early choices can be undone.
+    The first `annealing` steps flatten the likelihood, so that early choices can be undone.
     """
 
     name = "collapsed Gibbs with splits and merges"
@@ -49,6 +49,8 @@ class MixtureKernel(Kernel[State]):
             moves.rising_table(float(model.cue_prior), int(np.bincount(cues, counts).max())),
             moves.rising_table(float(model.cue_prior) * len(number), data.n_tokens),
             len(number),
+            np.concatenate([[0], np.bincount(cues).cumsum()]),
+            np.repeat(np.arange(len(data)), np.diff(starts))[np.argsort(cues, kind="stable")],
         )
         self.nodes = hyperparameters.lay_out([()], model.discount, model.concentration).nodes
         self.annealing = annealing
@@ -62,7 +64,7 @@ class MixtureKernel(Kernel[State]):
         if iteration < self.annealing:
             state = self.gibbs(state, rng, START_HEAT ** (1 - iteration / self.annealing))
         else:
-            state = self.split_or_merge(self.gibbs(state, rng), rng)
+            state = self.regroup(self.gibbs(state, rng), rng)
         hyperparameters.resample(state.nodes, self._seating(state), rng)
         return state
 
@@ -77,15 +79,13 @@ class MixtureKernel(Kernel[State]):
             )
         return State(_renumbered(category_of), nodes)
 
-    def split_or_merge(self, state: State, rng: np.random.Generator) -> State:
-        """Try to split a category or merge two: see `moves.split_or_merge`."""
+    def regroup(self, state: State, rng: np.random.Generator) -> State:
+        """Try to split, merge or redivide categories: see `moves.regroup`."""
         category_of, nodes = state
-        left = SPLITS_AND_MERGES
+        left = REGROUPINGS
         while left:
             counts = moves.tally(self.words, category_of)
-            left = moves.split_or_merge(
-                self.words, counts, category_of, left, *nodes["value"][:2], rng
-            )
+            left = moves.regroup(self.words, counts, category_of, left, *nodes["value"][:2], rng)
         return State(_renumbered(category_of), nodes)
 
     def log_joint(self, state: State) -> float:

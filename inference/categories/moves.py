@@ -15,7 +15,8 @@ from ..numerics.special import log_rising
 
 Array = NDArray[Any]
 
-_SPARE_CATEGORIES = 16
+_SPARE_CATEGORIES = 8
+_LOG_HALF = math.log(0.5)
 
 
 class Words(NamedTuple):
@@ -30,6 +31,9 @@ class Words(NamedTuple):
     total_terms: Array
     """log (Cβ)_(n), for each n up to the number of tokens."""
     n_cues: int
+    user_starts: Array
+    users: Array
+    """The words that have cue c, from `user_starts[c]` to `user_starts[c + 1]`."""
 
 
 class Tally(NamedTuple):
@@ -39,6 +43,16 @@ class Tally(NamedTuple):
     """Tokens by cue and category."""
     totals: Array
     sizes: Array
+
+
+class Trial(NamedTuple):
+    """Scratch space for dividing some words between two halves."""
+
+    members: Array
+    sides: Array
+    counts: Tally
+    """Places 0 and 1 are the halves, and 2 is their union. Empty between divisions."""
+    scores: Array
 
 
 @compiled
@@ -107,7 +121,7 @@ def gibbs(
 
 
 @compiled
-def split_or_merge(
+def regroup(
     words: Words,
     counts: Tally,
     category_of: Array,
@@ -116,61 +130,43 @@ def split_or_merge(
     concentration: float,
     rng: np.random.Generator,
 ) -> int:
-    """Sequentially allocated splits and merges (Dahl 2003); return the attempts left if full.
+    """Split, merge or redivide categories (after Dahl 2003); return the attempts left if full.
 
-    Two words are drawn at random. If they share a category, each starts a half, and the others
-    join a half one by one, in random order, by the Gibbs rule; q is the chance of those choices.
-    The split is accepted with min(1, p(split) / (p(merged) q)). If they do not, their categories
-    merge with min(1, p(merged) q / p(split)), where q is the chance of splitting back.
+    Two anchor words are drawn, by a rule that ignores the partition. A division of their
+    categories' words starts a half with each anchor, and the others join in random order by the
+    Gibbs rule. With q the chance of those choices, let r = p(divided) / (p(merged) q).
+    Anchors in one category split it, accepted with min(1, r / 2). Anchors in two toss a coin:
+    merge, with min(1, 2 / r), or trade words by a new division, with min(1, r(new) / r(old)).
     """
     n_words = len(category_of)
-    members, sides = np.empty(n_words, np.int64), np.empty(n_words, np.int64)
-    # Places 0 and 1 are the halves, and 2 is their union.
-    trial = Tally(
+    empty = Tally(
         np.zeros((words.n_cues, 3), np.int32), np.zeros(3, np.int64), np.zeros(3, np.int64)
     )
-    scores = np.empty(3)
+    trial = Trial(np.empty(n_words, np.int64), np.empty(n_words, np.int64), empty, np.empty(3))
     for attempt in range(attempts if n_words > 1 else 0):
         free = _free_place(counts.sizes)
         if free < 0:
             return attempts - attempt
-        size = _draw_members(category_of, members, rng)
-        home, other = category_of[members[0]], category_of[members[1]]
-        splitting = home == other
-        used = 0
+        size = _draw_members(words, category_of, trial.members, rng)
+        home, other = category_of[trial.members[0]], category_of[trial.members[1]]
+        merged_categories = -1 if home != other else 0
         for category in range(len(counts.sizes)):
-            used += counts.sizes[category] > 0
-        # The running value of log [p(split) / (p(merged) q)].
-        ratio = math.log(concentration + discount * (used - (not splitting)))
+            merged_categories += counts.sizes[category] > 0
+        opening = math.log(concentration + discount * merged_categories)
+        if home == other:
+            if _accepts(
+                opening + _divide(words, trial, size, discount, True, rng) + _LOG_HALF, rng
+            ):
+                _reseat(words, counts, category_of, trial, size, home, free)
+            continue
         for step in range(size):
-            word = members[step]
-            _score_all(words, trial, word, 3, scores)
-            if step > 0:
-                ratio -= math.log(step - discount)
-            ratio -= scores[2]
-            if step < 2:
-                side = step
-                ratio += scores[side]
-            else:
-                highest = max(scores[0], scores[1])
-                stay = (trial.sizes[0] - discount) * math.exp(scores[0] - highest)
-                leave = (trial.sizes[1] - discount) * math.exp(scores[1] - highest)
-                # A choice's share of p(split), over its chance in q, is the sum of both weights.
-                ratio += highest + math.log(stay + leave)
-                drawn = rng.random() * (stay + leave) >= stay
-                side = int(drawn if splitting else category_of[word] == other)
-            sides[step] = side
-            _move(words, trial, word, side, 1)
-            _move(words, trial, word, 2, 1)
-        accepted = math.log(1.0 - rng.random()) < (ratio if splitting else -ratio)
-        for step in range(size):
-            word = members[step]
-            _move(words, trial, word, sides[step], -1)
-            _move(words, trial, word, 2, -1)
-            if accepted and sides[step] == 1:
-                _move(words, counts, word, other, -1)
-                category_of[word] = free if splitting else home
-                _move(words, counts, word, category_of[word], 1)
+            trial.sides[step] = category_of[trial.members[step]] == other
+        old = _divide(words, trial, size, discount, False, rng)
+        if rng.random() < 0.5:
+            if _accepts(-opening - old - _LOG_HALF, rng):
+                _reseat(words, counts, category_of, trial, size, home, home)
+        elif _accepts(_divide(words, trial, size, discount, True, rng) - old, rng):
+            _reseat(words, counts, category_of, trial, size, home, other)
     return 0
 
 
@@ -225,17 +221,75 @@ def _free_place(sizes: Array) -> int:
 
 
 @helper
-def _draw_members(category_of: Array, members: Array, rng: np.random.Generator) -> int:
-    """Two different words, then the rest of their categories in random order; return how many."""
+def _accepts(log_ratio: float, rng: np.random.Generator) -> bool:
+    return math.log(1.0 - rng.random()) < log_ratio
+
+
+@helper
+def _between(low: int, high: int, rng: np.random.Generator) -> int:
+    return low + int(rng.random() * (high - low))
+
+
+@helper
+def _draw_members(
+    words: Words, category_of: Array, members: Array, rng: np.random.Generator
+) -> int:
+    """Two anchors, then the rest of their categories in random order; return how many.
+
+    The second anchor shares a cue with the first where it can, since only like words regroup.
+    """
     n_words = len(category_of)
-    one = int(rng.random() * n_words)
-    two = (one + 1 + int(rng.random() * (n_words - 1))) % n_words
+    one = _between(0, n_words, rng)
+    cue = words.cues[_between(words.starts[one], words.starts[one + 1], rng)]
+    two = words.users[_between(words.user_starts[cue], words.user_starts[cue + 1], rng)]
+    if two == one:
+        two = (one + _between(1, n_words, rng)) % n_words
     members[0], members[1], size = one, two, 2
     for word in range(n_words):
         related = category_of[word] == category_of[one] or category_of[word] == category_of[two]
         if related and word != one and word != two:
-            swap = 2 + int(rng.random() * (size - 1))
+            swap = _between(2, size + 1, rng)
             members[size] = members[swap]
             members[swap] = word
             size += 1
     return size
+
+
+@helper
+def _divide(
+    words: Words, trial: Trial, size: int, discount: float, draw: bool, rng: np.random.Generator
+) -> float:
+    """log r, less the weight of opening a category, for new sides or else for the given ones."""
+    counts, scores, ratio = trial.counts, trial.scores, 0.0
+    for step in range(size):
+        word = trial.members[step]
+        _score_all(words, counts, word, 3, scores)
+        ratio -= scores[2] + (math.log(step - discount) if step > 0 else 0.0)
+        if step < 2:
+            trial.sides[step] = step
+            ratio += scores[step]
+        else:
+            highest = max(scores[0], scores[1])
+            stay = (counts.sizes[0] - discount) * math.exp(scores[0] - highest)
+            leave = (counts.sizes[1] - discount) * math.exp(scores[1] - highest)
+            # A choice's factor of p(divided), over its chance in q, is the sum of both weights.
+            ratio += highest + math.log(stay + leave)
+            if draw:
+                trial.sides[step] = rng.random() * (stay + leave) >= stay
+        _move(words, counts, word, trial.sides[step], 1)
+        _move(words, counts, word, 2, 1)
+    for step in range(size):
+        _move(words, counts, trial.members[step], trial.sides[step], -1)
+        _move(words, counts, trial.members[step], 2, -1)
+    return ratio
+
+
+@helper
+def _reseat(
+    words: Words, counts: Tally, category_of: Array, trial: Trial, size: int, home: int, away: int
+) -> None:
+    for step in range(size):
+        word = trial.members[step]
+        _move(words, counts, word, category_of[word], -1)
+        category_of[word] = away if trial.sides[step] else home
+        _move(words, counts, word, category_of[word], 1)
