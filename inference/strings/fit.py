@@ -97,13 +97,7 @@ class StringFit(SampledFit, GrammarFit, ParsesStrings):
 
     def trees(self, state: int = -1) -> list[Tree]:
         """Each utterance's tree in one kept draw, by default the last."""
-        numbering, rules = self.layout.numbering, self._rules(self.snapshots[state])
-        # A tree ends where it has used up one more node than its rules have asked for.
-        _, first = np.unique(
-            np.maximum.accumulate(np.cumsum(1 - numbering.arity[rules]).clip(0)), True
-        )
-        ends = np.append(0, first[-len(self.strings) :] + 1)
-        return [numbering.tree(own) for own in split(rules, ends)]
+        return self._trees(self.snapshots[state])
 
     def log_prob(self, trees: Any, *, made_up: bool = False, by_draw: bool = False) -> Floats:
         """The log probability of each new string, or of each `Tree`, averaged over kept draws."""
@@ -162,3 +156,10 @@ class StringFit(SampledFit, GrammarFit, ParsesStrings):
         events, ends = snapshot["events"], snapshot["ends"]
         codes, _ = spell(events, ends, self.layout.meanings, 0, len(self.strings))
         return substitute(codes, self.layout.numbering.arity) if self.layout.can_halt else codes
+
+    def _trees(self, snapshot: Arrays) -> list[Tree]:
+        numbering, rules = self.layout.numbering, self._rules(snapshot)
+        # A tree ends where one more node has come than its rules have asked for.
+        finished = np.maximum.accumulate(np.cumsum(1 - numbering.arity[rules]))
+        ends = np.append(0, finished.searchsorted(np.arange(len(self.strings)) + 1) + 1)
+        return [numbering.tree(own) for own in split(rules, ends)]

@@ -14,7 +14,8 @@ from ...datasets.strings import Strings
 from ..chains import Arrays, Kernel
 from ..numerics.hyperparameters import FIXED, Histograms, histograms, log_seating, resample
 from .layout import Layout, Workspace
-from .moves import ACCEPTED, CHART_FULL, REJECTED
+from .moves import ACCEPTED, CHART_FULL
+from .seating import Seats
 from .sweeps import Analyses, gather, log_choices, sweep
 from .trie import Floats, Ints, Records
 
@@ -23,6 +24,7 @@ OPEN_START = (1e-4, 1e4)
 leave, so that the first analyses do not lock in."""
 OPEN_SWEEPS = 3
 SLICES_PER_SWEEP = 4
+_NEVER_JOIN = 1e30
 
 
 @dataclass
@@ -78,18 +80,30 @@ class StringKernel(Kernel[State]):
         self._restaurant_of = np.zeros(layout.categories, np.int64)
         self._restaurant_of[layout.adapted] = np.arange(len(layout.adapted))
         # The room that has been needed so far. No result depends on it.
-        self._rows, self._items = 2 * self.utterances + len(tokens) // 2, 32 * self.longest
+        self._rows, self._items = 2 * self.utterances + len(tokens), 64 * self.longest
 
     def init(self, rng: np.random.Generator, chain: int) -> State:
-        """Analyse the utterances one by one, in random order, each given those before it."""
-        nodes = self.layout.priors.hyperparameters.nodes.copy()
-        own = nodes[: 2 * len(self.layout.adapted)]
-        starts = np.repeat(OPEN_START, len(self.layout.adapted))
+        """Parse each utterance at random by the priors alone, and give equal pieces one table.
+
+        Learning from the first few utterances would make some chains start far worse than others.
+        """
+        layout, urns = self.layout, self.layout.urns.copy()
+        restaurants = layout.categories + layout.adapted
+        urns["active"] = 0
+        urns["active"][restaurants], urns["prior"][restaurants] = 1, _NEVER_JOIN
+        space, _ = self._sweep(self._unparsed, None, urns, rng, 1.0, labels=False)
+        _merge_equal_tables(space.seats)
+        nodes = layout.priors.hyperparameters.nodes.copy()
+        own, starts = nodes[: 2 * len(restaurants)], np.repeat(OPEN_START, len(restaurants))
         own["value"] = np.where(own["family"] == FIXED, own["value"], starts)
-        return self._sweep(State(self._unparsed, nodes), rng, self.temperature(0), labels=False)
+        return State(gather(space.seats, self.utterances), nodes)
 
     def step(self, state: State, rng: np.random.Generator, iteration: int) -> State:
-        state = self._sweep(state, rng, self.temperature(iteration), self.resample_labels)
+        urns, restaurants = self.layout.urns.copy(), self.layout.categories + self.layout.adapted
+        urns["discount"][restaurants], urns["prior"][restaurants] = self._hyperparameters(state)
+        moves = self.temperature(iteration), self.resample_labels
+        space, acceptance = self._sweep(state.analyses, state.workspace, urns, rng, *moves)
+        state = State(gather(space.seats, self.utterances), state.nodes, acceptance, space)
         if iteration + 1 >= OPEN_SWEEPS and (state.nodes["family"] != FIXED).any():
             seating = self._histograms(self._tally(state))
             for _ in range(SLICES_PER_SWEEP):
@@ -143,32 +157,34 @@ class StringKernel(Kernel[State]):
         return State(Analyses(*(np.array(arrays[name]) for name in Analyses._fields)), nodes)
 
     def _sweep(
-        self, state: State, rng: np.random.Generator, temperature: float, labels: bool
-    ) -> State:
-        """Sweep, and start again from the same random numbers whenever room runs out."""
-        layout, old, space = self.layout, state.analyses, state.workspace
+        self,
+        old: Analyses,
+        space: Workspace | None,
+        urns: Records,
+        rng: np.random.Generator,
+        temperature: float,
+        labels: bool,
+    ) -> tuple[Workspace, float]:
+        """Sweep, starting again from the same random numbers whenever room runs out.
+
+        Gives the workspace that holds the result, and the share of proposals that were accepted.
+        """
         generator = rng.bit_generator.state
         needed = max(2 * len(old.ends), len(old.events) // 4, len(old.symbols) // 4)
         while True:
             if space is None or len(space.seats.rows) < needed:
-                self._rows = max(self._rows, needed + needed // 2)
-                space = layout.workspace(self.longest, max(self._rows, needed), self._items)
-            restaurants, seats = layout.categories + layout.adapted, space.seats
-            discount, concentration = self._hyperparameters(state)
-            seats.urns["discount"][restaurants] = discount
-            seats.urns["prior"][restaurants] = concentration
-            seats.size["power"] = 1 / temperature
-            order, tally = np.empty(len(seats.rows), np.int64), np.zeros(2, np.int64)
-            outcome = sweep(*space, layout.rules, old, order, self.utterances, labels, tally, rng)
+                self._rows = rows = max(self._rows, needed + needed // 2)
+                space = self.layout.workspace(self.longest, rows, self._items)
+            space.seats.urns[:], space.seats.size["power"] = urns, 1 / temperature
+            tally = np.zeros(2, np.int64)
+            outcome = sweep(*space, self.layout.rules, old, self.utterances, labels, tally, rng)
             if outcome == ACCEPTED:
-                break
+                return space, tally[ACCEPTED] / tally.sum()
             if outcome == CHART_FULL:
                 self._items = max(self._items, 2 * len(space.chart.items))
             else:
-                self._rows = max(self._rows, 2 * len(seats.rows))
+                self._rows = max(self._rows, 2 * len(space.seats.rows))
             rng.bit_generator.state, space = generator, None
-        analyses = gather(seats, self.utterances, order)
-        return State(analyses, state.nodes, 1 - tally[REJECTED] / tally.sum(), space)
 
     def _hyperparameters(self, state: State) -> tuple[Floats, Floats]:
         count, values = len(self.layout.adapted), state.nodes["value"]
@@ -180,3 +196,13 @@ class StringKernel(Kernel[State]):
     def _histograms(self, tally: Tally) -> Histograms:
         restaurants = self._restaurant_of[tally.categories]
         return histograms(restaurants, tally.sizes, len(self.layout.adapted))
+
+
+def _merge_equal_tables(seats: Seats) -> None:
+    """Send all customers of tables with equal content to the first, which leaves the rest empty."""
+    rows, events = seats.rows[: seats.size["rows"][0]], seats.events[: seats.size["events"][0]]
+    tables, chosen = np.flatnonzero(rows["size"]), np.arange(len(rows))
+    _, first, owners = np.unique(rows["key"][tables], return_index=True, return_inverse=True)
+    chosen[tables] = tables[first][owners]
+    events[events < 0] = ~chosen[~events[events < 0]]
+    rows["size"][chosen != np.arange(len(rows))] = 0

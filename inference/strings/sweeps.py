@@ -34,7 +34,6 @@ def sweep(
     builder: Builder,
     rules: Rules,
     state: Analyses,
-    order: Ints,
     utterances: int,
     labels: bool,
     tally: Ints,
@@ -47,6 +46,7 @@ def sweep(
     leaves the posterior as it is.
     """
     _load(trie, seats, rules, state, utterances)
+    order = np.empty(len(seats.rows), np.int64)
     for index in range(utterances):
         order[index] = index
     count, rank = utterances, len(seats.due) if labels else 0
@@ -70,8 +70,9 @@ def sweep(
 
 
 @compiled
-def gather(seats: Seats, utterances: int, numbers: Ints) -> Analyses:
-    """The utterances and the open tables, numbered afresh. `numbers` is scratch space."""
+def gather(seats: Seats, utterances: int) -> Analyses:
+    """The utterances and the open tables, numbered afresh."""
+    numbers = np.empty(seats.size[0].rows, np.int64)
     rows = events = symbols = 0
     for index in range(seats.size[0].rows):
         row, numbers[index] = seats.rows[index], rows
