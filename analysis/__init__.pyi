@@ -1,4 +1,12 @@
+from .affixes import baayen as baayen
+from .affixes import choice_probabilities as choice_probabilities
+from .affixes import productivity as productivity
 from .categories import category_learning as category_learning
+from .comparison import compare as compare
+from .fit_summary import summarize as summarize
 from .paradigms import complexity as complexity
 from .paradigms import edge_distance as edge_distance
 from .report import Report as Report
+from .segmentation import segment as segment
+from .segmentation import segmentation_scores as segmentation_scores
+from .zoo import theories as theories

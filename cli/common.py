@@ -50,6 +50,6 @@ def emit(report: Report, out: Path | None) -> None:
 
 
 def _number(value: float) -> str:
-    if abs(value) >= 1000:
+    if abs(value) >= 1000 or (value > 1 and float(value).is_integer()):
         return f"{value:,.0f}"
     return f"{value:.3f}" if abs(value) >= 0.01 or value == 0 else f"{value:.2g}"

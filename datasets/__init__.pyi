@@ -1,7 +1,14 @@
 from .corpus import Corpus as Corpus
 from .errors import InputError as InputError
 from .grammar import Grammar as Grammar
+from .grammar_files import parse_grammar as parse_grammar
 from .grammar_files import read_grammar as read_grammar
+from .grammar_files import write_grammar as write_grammar
+from .grammar_templates import collocation_grammar as collocation_grammar
+from .grammar_templates import fix_weights as fix_weights
+from .grammar_templates import stem_suffix_grammar as stem_suffix_grammar
+from .grammar_templates import syllable_grammar as syllable_grammar
+from .grammar_templates import unigram_grammar as unigram_grammar
 from .paradigms import Paradigms as Paradigms
 from .paradigms import read_paradigms as read_paradigms
 from .registry import available as available

@@ -1,3 +1,6 @@
+from .checks import check as check
 from .diagnostics import ConvergenceWarning as ConvergenceWarning
 from .dispatch import fit as fit
 from .dispatch import load as load
+from .enumeration import exact as exact
+from .strings.parser import Parser as Parser

@@ -14,11 +14,13 @@ from scipy.special import logsumexp
 from ...datasets.corpus import Corpus, require_complete
 from ...datasets.errors import InputError, excerpt
 from ...datasets.grammar import Grammar
+from ...datasets.strings import Strings
 from ...datasets.tree import Tree, as_tree
 from ...models.base import require_whole
 from ...models.grammar_model import GrammarModel
 from ..fits import Fit
 from ..storage import Contents
+from ..strings.methods import ParsesStrings
 from .automaton import Automaton, Floats
 
 Trees = Tree | str | Iterable[Tree | str]
@@ -27,7 +29,7 @@ LEXICON_COLUMNS = ["fragment", "category", "customers", "tables", "probability"]
 MONITORED_AFFIXES = 10
 
 
-class GrammarFit(Fit):
+class GrammarFit(Fit, ParsesStrings):
     """A grammar theory fitted to trees.
 
     By chain and draw, its `posterior` has `log_joint`, `n_tables` and `novel_mass`, the chance
@@ -52,19 +54,22 @@ class GrammarFit(Fit):
         """The stored fragments, with their mean customers, tables and probability."""
 
     @abstractmethod
-    def analyses(self, tree: Tree | str) -> pd.DataFrame:
+    def analyses(self, tree: Tree | str, *, made_up: bool = False) -> pd.DataFrame:
         """Each way to build a tree, most probable first: see `analyses_table`."""
 
-    def log_prob(self, trees: Trees, *, made_up: bool = False, by_draw: bool = False) -> Floats:
+    def log_prob(
+        self, trees: Trees | Strings, *, made_up: bool = False, by_draw: bool = False
+    ) -> Floats:
         """The log of each tree's probability, averaged over the kept draws unless `by_draw`.
 
         A rule outside the grammar gives probability zero. With `made_up`, as in a wug test, each
         unknown stem counts as one more rule, not yet used.
         """
+        if isinstance(trees, Strings):
+            return self.parser.log_prob(trees, by_draw=by_draw)
         words = as_words(trees)
         values = self.state_log_probs(words, self._made_up_rules(words) if made_up else ())
-        mean: Floats = logsumexp(values, axis=0) - np.log(len(values))
-        return values if by_draw else mean
+        return values if by_draw else log_mean(values)
 
     def sample(self, words: int, seed: int = 0) -> list[Tree]:
         """Words from the posterior predictive, each from a kept draw chosen at random."""
@@ -132,6 +137,21 @@ def as_words(trees: Trees) -> list[Tree]:
     """One complete tree or many, as trees or as text."""
     given = [trees] if isinstance(trees, Tree | str) else trees
     return [require_complete(as_tree(tree)) for tree in given]
+
+
+def log_mean(values: Floats) -> Floats:
+    """The log of the mean over the first axis, from logs."""
+    mean: Floats = logsumexp(values, axis=0) - np.log(len(values))
+    return mean
+
+
+def lexicon_table(
+    fragments: Sequence[Tree], customers: Floats, tables: Floats, probability: Floats
+) -> pd.DataFrame:
+    """A row for each fragment, the most used first. `probability` is given the category."""
+    columns = [[*map(str, fragments)], [f.label for f in fragments], customers, tables, probability]
+    table = pd.DataFrame(dict(zip(LEXICON_COLUMNS, columns, strict=True)))
+    return table.sort_values(["customers", "fragment"], ascending=[False, True], ignore_index=True)
 
 
 def affix_rules(corpus: Corpus, grammar: Grammar) -> dict[str, Tree]:

@@ -37,12 +37,6 @@ class Forest(NamedTuple):
         """A value for each tree, repeated for each of its nodes."""
         return np.repeat(values, np.diff(self.starts))
 
-    def known(self) -> Ints:
-        """The trees that use no rule outside the grammar."""
-        if len(self.rule) == 0:
-            return self.rule
-        return np.flatnonzero(np.minimum.reduceat(self.rule, self.starts[:-1]) != UNKNOWN)
-
 
 def flatten(trees: Iterable[Tree], index: Mapping[Tree, int]) -> Forest:
     """The forest of some trees, with the rules numbered by `index`."""
@@ -88,3 +82,11 @@ def variable_categories(grammar: Grammar) -> tuple[Ints, Ints]:
     variables = [child for rule in grammar.rules for child in rule.branches]
     starts = np.cumsum([0, *(len(rule.branches) for rule in grammar.rules)])
     return starts, rule_categories(variables, grammar)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges with these starts and lengths, one after the other."""
+    joined: Ints = np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(
+        lengths.sum()
+    )
+    return joined

@@ -21,6 +21,7 @@ class Novelty:
     def __init__(self, corpus: Corpus, grammar: Grammar) -> None:
         affixes = affix_rules(corpus, grammar)
         self.names = list(affixes)
+        self.labels = np.array(self.names, str)
         self.rules = np.array([grammar.index[rule] for rule in affixes.values()], np.int64)
         categories = rule_categories(grammar.rules, grammar)
         tops = forest_of(corpus, grammar).top_rules

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.special import gammaln
 
 from ...datasets.corpus import Corpus
 from ...datasets.grammar import Grammar
+from ...datasets.tree import Tree
 from ...models.grammar_model import GrammarModel
 from ...models.settings import plain_weight
 from .automaton import Floats
@@ -34,6 +36,12 @@ class Roots(NamedTuple):
         """The posterior mean probability of each category."""
         total: Floats = self.prior + self.counts
         return total / float(total.sum())
+
+    def log_weights(self, grammar: Grammar, trees: Iterable[Tree]) -> Floats:
+        """The log probability of each tree's root category."""
+        weights = dict(zip(grammar.categories, self.weights.tolist(), strict=True))
+        with np.errstate(divide="ignore"):
+            return np.log(np.array([weights.get(tree.label, 0.0) for tree in trees], float))
 
     @property
     def log_evidence(self) -> float:

@@ -20,7 +20,7 @@ class SeatedTable(NamedTuple):
 
 
 class SeatedWord(NamedTuple):
-    """Tokens that share their fragments and tables, both in the order that the program draws them."""
+    """Tokens that share their fragments and tables, both in the program's order."""
 
     fragments: tuple[Tree, ...]
     seats: tuple[int, ...]

@@ -10,28 +10,11 @@ import numpy as np
 from ...datasets.corpus import Corpus
 from ...datasets.tree import Tree
 from ..chains import Arrays
+from ..grammar.analyses import cut_into_fragments
 from ..grammar.automaton import Ints
 from ..grammar.seating import SeatedTable, SeatedWord, Seating, restaurant_key
 from .layout import Layout
 from .state import NONE
-
-
-def cut_into_fragments(tree: Tree, cuts: Sequence[int]) -> list[Tree]:
-    """The fragments that the marked nodes head. Nodes and fragments both come parents first."""
-    marks, fragments = iter(cuts), list[Tree]()
-
-    def visit(node: Tree) -> Tree:
-        place = len(fragments) if next(marks) else None
-        if place is not None:
-            fragments.append(node)
-        piece = node.rule.fill([visit(child) for child in node.branches])
-        if place is None:
-            return piece
-        fragments[place] = piece
-        return Tree(node.label)
-
-    visit(tree)
-    return fragments
 
 
 def pair_trees(rules: Sequence[Tree], left: Ints, right: Ints) -> list[Tree]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..chains import Arrays
 from ..grammar.automaton import Floats, Ints
+from ..grammar.forest import ranges
 from ..numerics.jit import compiled
 from .counts import TABLE, new_table, record
 from .layout import run_pass
@@ -72,6 +73,7 @@ def import_counts(state: State, arrays: Arrays, saved_rules: int) -> Ints:
         totals = np.bincount(restaurant, arrays[name], len(state.restaurants) + 1)
         state.restaurants[name] = totals[1:]
     _import_uses(state, arrays, saved_rules)
+    set_hyperparameters(state, arrays["hyperparameters"])
     return numbers
 
 
@@ -116,14 +118,6 @@ def _in_use(words: Any, analyses: Ints) -> tuple[Ints, Ints]:
     return ranges(words["first_slot"], analyses), ranges(
         words["first_cell"], analyses * words["nodes"]
     )
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges with these starts and lengths, one after the other."""
-    joined: Ints = np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(
-        lengths.sum()
-    )
-    return joined
 
 
 _UNUSED, _WANTED = -1, -2

@@ -63,10 +63,10 @@ class TreeKernel(Kernel[ChainState]):
             self.room = np.minimum(self.counts, 2 ** np.minimum(sizes - 1, 40))
         self.words, self.nodes = self.layout.words(forest, self.room)
         self.everyone = np.arange(len(corpus))
-        self.max_snapshots = keep or int(np.clip(600_000 // len(self.nodes), 16, 20_000))
+        self.max_snapshots = keep or int(np.clip(600_000 // len(self.nodes), 32, 5_000))
         # Whether rare words are stored or computed is what mixes slowest, so they move more often.
         rare = np.flatnonzero((sizes > 1) & (sizes < 8) & (self.counts <= 2))
-        self.schedule = np.concatenate([self.everyone, *[rare] * EXTRA])
+        self.schedule = np.concatenate([self.everyone, *[rare] * (0 if self.by_token else 2)])
         if impossible := np.flatnonzero(self.layout.rules["prior"][forest.rule] == 0).tolist():
             rule = grammar.rules[forest.rule[impossible[0]]]
             raise InputError(f"the corpus uses the rule {excerpt(rule)}, whose weight is zero")
@@ -196,6 +196,3 @@ class TreeKernel(Kernel[ChainState]):
     def _rule_masses(self, seats: State) -> Floats:
         """The chance of each affix at the top of a fragment of its category."""
         return sweeps.rule_masses(seats, self.novelty.rules)
-
-
-EXTRA = 2

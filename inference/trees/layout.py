@@ -20,7 +20,7 @@ from ..grammar.forest import Forest, rule_categories, variable_categories
 from ..grammar.seating import restaurant_key
 from ..numerics.hyperparameters import lay_out
 from . import state as records
-from .state import NONE, State
+from .state import MOST_PARTS, NONE, State
 
 MAX_CELLS = 500_000_000
 
@@ -134,7 +134,7 @@ class Layout:
             matches=np.zeros(16 * largest, records.MATCH),
             work=np.zeros(largest, records.WORK),
             values=np.zeros(2 * largest, records.VALUE),
-            log=np.zeros(8 * largest + 8, records.ENTRY),
+            log=np.zeros(4 * MOST_PARTS * (largest + 1), records.ENTRY),
         )
         return _measured(state)
 
@@ -151,7 +151,7 @@ def run_pass(function: Callable[..., int], state: State, words: Ints, *arguments
     """Run a compiled pass to its end, doubling whichever pool it finds too small."""
     done = 0
     while (done := function(state, done, words, *arguments)) < len(words):
-        meta, margin = state.meta[0], 20 * len(state.work)
+        meta, margin = state.meta[0], 20 * MOST_PARTS * len(state.work)
         name = "matches"
         if meta["pairs"] + 2 * len(state.work) > meta["pair_room"]:
             name = "pairs"

@@ -124,7 +124,7 @@ def move_fragment(
     """Seat that many draws of the fragment at `root`, or unseat them if `change` is negative.
 
     A table that opens or closes takes its rule, its coins and a customer of each grown child with
-    it. `body_only` moves just those, for a table that the caller opens or closes. The result is
+    it. `body_only` moves just those, for tables that the caller opens or closes. The result is
     infinite if a block cannot leave, as its table is too small.
     """
     meta, top = s.meta[0], s.work[root]
@@ -158,9 +158,9 @@ def move_fragment(
                 step += node.end - at
                 continue
         if stored:
-            times, direct = 1, False
+            times, direct = times if table_body else 1, False
             if not meta.per_rule:
-                total += _count(s, RULE, node.rule, sign, weigh)
+                total += _count(s, RULE, node.rule, sign * times, weigh)
         node.passes, node.direct = times, direct
         step += 1
     return total

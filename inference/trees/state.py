@@ -8,6 +8,8 @@ from ..numerics.jit import inline
 from .rows import rows
 
 NONE = -1
+MOST_PARTS = 16
+"""The most tables that one move opens for one fragment."""
 
 
 def _record(**fields: str) -> np.dtype[Any]:

@@ -11,9 +11,10 @@ from ..numerics.jit import compiled, inline
 from ..numerics.special import log_rising
 from .counts import finish
 from .inside import inside, log_analysis, weigh_draw
-from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, split_or_merge, take_fragment
+from .moves import propose_cuts, reseat, seat_analysis, shift_tokens
 from .slots import transfer
-from .state import NONE, State, view
+from .splits import split_or_merge, take_fragment
+from .state import MOST_PARTS, NONE, State, view
 from .store import take_word
 
 
@@ -99,7 +100,7 @@ def split_tables(state: State, done: int, words: Ints, rng: Generator) -> int:
                 if pair.visited == meta.epoch:
                     continue
                 repeats = 0 if pair.customers < 2 else int(1.0 + math.log(pair.customers) / 2)
-                if meta.tables + repeats * nodes > meta.table_room:
+                if meta.tables + repeats * MOST_PARTS * nodes > meta.table_room:
                     return step
                 pair.visited = meta.epoch
                 if repeats:

@@ -1,0 +1,51 @@
+"""One fit as a report."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from . import zoo
+from .affixes import productivity
+from .report import Report
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def summarize(fit: Any) -> Report:
+    """A grammar's lexicon, productivity, convergence and traces."""
+    fits = {fit.model.name: fit}
+    report = Report(
+        f"{fit.model!r} on {repr(fit.corpus).strip('<>')}",
+        findings=zoo.convergence_findings(fits),
+        fits={"fit": fit},
+        settings=zoo.provenance(fits, {}),
+    )
+    if getattr(fit, "draws", 1):
+        lexicon, affixes = fit.lexicon(), productivity(fit)
+        affixes = affixes.sort_values("affix_given_novel", ascending=False)
+        open_ended = lexicon[lexicon["fragment"].str.contains(r"\([^\s()]+\)")]
+        report.tables |= {"lexicon": lexicon, "productivity": affixes}
+        report.summary |= {
+            "Most used fragments": lexicon.head(10),
+            "Most used fragments with a variable": open_ended.head(10),
+            "Most productive affixes": affixes[["novel_given_affix", "affix_given_novel"]].head(10),
+        }
+        if convergence := fit.convergence():
+            report.tables["convergence"] = convergence.table.rename_axis("quantity")
+            report.figures["traces"] = plot_traces(fit)
+            report.settings |= {"chains": len(fit.chains), "warmup": fit.warmup, "draws": fit.draws}
+    report.summary["Convergence"] = zoo.convergence_table(fits)
+    return report
+
+
+def plot_traces(fit: Any) -> Figure:
+    """Each chain's log joint and number of tables, draw by draw."""
+    from .style import new_figure
+
+    with new_figure(1, 2) as (figure, grid):
+        for axes, name in zip(grid[0], ("log_joint", "n_tables"), strict=True):
+            axes.plot(fit.posterior[name].to_numpy().T, linewidth=0.6)
+            axes.set(xlabel="draw", title=name)
+            axes.ticklabel_format(axis="y", style="plain", useOffset=False)
+    return figure

@@ -1,0 +1,45 @@
+"""The options of the commands that fit grammar theories to trees."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+CorpusFile = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="[FILE]",
+        help="Bracketed trees, a table of tree and count, or the name of a data set.",
+        show_default="english-derivation",
+    ),
+]
+Counts = Annotated[Path | None, typer.Option(help="A count for each line of FILE.")]
+Seating = Annotated[str, typer.Option(help="by_type or by_token.")]
+Discount = Annotated[float | None, typer.Option(help="Fix the discount.", show_default="learned")]
+Concentration = Annotated[
+    float | None, typer.Option(help="Fix the concentration.", show_default="learned")
+]
+RulePrior = Annotated[float | None, typer.Option(help="Weight on each rule.", show_default="1")]
+MODEL_NAMES = (
+    "full-parsing, full-listing, dop1, endop, fragment-grammar, tree-substitution-grammar or "
+    "affix-grammar"
+)
+Models = Annotated[
+    list[str] | None,
+    typer.Option("--model", help=f"Repeat for each: {MODEL_NAMES}.", show_default="the first five"),
+]
+
+
+def read_corpus(file: Path | None, counts: Path | None = None) -> Any:
+    """The trees in a file, or the data set of that name."""
+    from ..datasets import registry
+    from ..datasets.errors import InputError
+    from ..datasets.tree_files import read_trees
+
+    if file is None and counts is not None:
+        raise InputError("--counts needs the FILE of forms that it counts")
+    if file is None or (str(file) in registry.names() and not file.is_file()):
+        return registry.load(str(file or "english-derivation"))
+    return read_trees(file, counts)

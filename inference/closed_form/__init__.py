@@ -1,0 +1,1 @@
+"""Theories that need no sampler: full parsing and the two exemplar estimators."""

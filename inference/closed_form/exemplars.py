@@ -1,0 +1,216 @@
+"""Data-oriented parsing without listing fragments (Goodman, 2003)."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...datasets.corpus import Corpus
+from ...datasets.errors import InputError
+from ...datasets.grammar import Grammar
+from ...datasets.tree import Address, Tree
+from ...models.exemplars import Exemplars
+from ..grammar.automaton import PASS, Automaton, Floats, Ints, Productions
+from ..grammar.forest import Forest, forest_of, rule_categories, variable_categories
+from ..numerics.jit import compiled, helper
+from ..numerics.special import log_add
+
+
+class _Index(NamedTuple):
+    """Exemplars by their rule, a position, and the rule of the child there."""
+
+    keys: Ints
+    nodes: Ints
+    log_weights: Floats
+
+
+class Memory:
+    """The distinct subtrees of a corpus, each with the weight that it gives to its fragments."""
+
+    def __init__(self, model: Exemplars, corpus: Corpus, grammar: Grammar) -> None:
+        self.grammar, self.forest = grammar, forest_of(corpus, grammar)
+        numbers: dict[Tree, int] = {}
+        subtrees = (node for tree in corpus for node in tree.subtrees())
+        self.exemplar_of = np.array([numbers.setdefault(node, len(numbers)) for node in subtrees])
+        self.trees = list(numbers)
+        self.nodes = np.unique(self.exemplar_of, return_index=True)[1]
+        self.rules = self.forest.rule[self.nodes]
+        self.fragments = _count_fragments(self.forest)[self.nodes]
+        tokens = np.bincount(self.exemplar_of, self.forest.per_node(corpus.counts))
+        self.node_weights = tokens * [model.node_weight(count) for count in self.fragments.tolist()]
+        if not self.fragments.max() < 1e280:
+            raise InputError("a tree has more than 1e280 fragments, which is past the limit")
+        self.fragment_weights = self.node_weights / self.fragments
+
+    def by_rule(self, weights: Floats, rules: int) -> Floats:
+        """The total of a weight over each rule's exemplars."""
+        return np.bincount(self.rules, weights, rules).astype(float)
+
+    def log_probs(self, forest: Forest, prior: Floats, categories: Ints) -> Floats:
+        """Each tree's log probability given its category, with these weights on the bare rules."""
+        totals = np.bincount(categories, prior + self.by_rule(self.node_weights, len(prior)))
+        with np.errstate(divide="ignore"):
+            bare = np.log(prior + self.by_rule(self.fragment_weights, len(prior)))
+            scores = _log_shares(forest, self.forest, self._index, bare, np.log(totals)[categories])
+        return np.add.reduceat(scores, forest.starts[:-1]) if len(scores) else scores
+
+    def weight(self, fragment: Tree) -> float:
+        """The weight that the corpus gives to one fragment."""
+        candidates = np.flatnonzero(self.rules == self.grammar.index.get(fragment.rule, -1))
+        found = [at for at in candidates.tolist() if fragment.matches(self.trees[at])]
+        return float(self.fragment_weights[found].sum())
+
+    def heaviest(self, prior: Floats) -> Iterator[tuple[Tree, float]]:
+        """Fragments, heaviest first. Growing a variable never adds weight, so best-first works."""
+        weights, members = self.fragment_weights.tolist(), dict[int, list[int]]()
+        for exemplar, rule in enumerate(self.rules.tolist()):
+            members.setdefault(rule, []).append(exemplar)
+        totals = prior + self.by_rule(self.fragment_weights, len(prior))
+        heap = [
+            (-totals[number], number, rule, 0, members.get(number, []))
+            for number, rule in enumerate(self.grammar.rules)
+        ]
+        heapq.heapify(heap)
+        serial = len(heap)
+        while heap:
+            weight, _, fragment, first, exemplars = heapq.heappop(heap)
+            yield fragment, -weight
+            open_ends = [Tree(category) for _, category in fragment.variables]
+            # Growing only from the last grown place on reaches each fragment once.
+            for at, (address, _) in list(enumerate(fragment.variables))[first:]:
+                groups: dict[Tree, list[int]] = {}
+                for exemplar in exemplars:
+                    groups.setdefault(_at(self.trees[exemplar], address).rule, []).append(exemplar)
+                for rule, group in groups.items():
+                    grown = fragment.fill([*open_ends[:at], rule, *open_ends[at + 1 :]])
+                    serial += 1
+                    heapq.heappush(
+                        heap, (-sum(weights[e] for e in group), serial, grown, at, group)
+                    )
+
+    def automaton(self, prior: Floats, root_weights: Floats) -> Automaton:
+        """Goodman's reduction: a state for each exemplar, which either follows it or lets go."""
+        categories = rule_categories(self.grammar.rules, self.grammar)
+        totals = np.bincount(categories, prior + self.by_rule(self.node_weights, len(prior)))
+        own, first = categories[self.rules], len(totals)
+        states, below = first + np.arange(len(own)), first + self.exemplar_of[self._children[0]]
+        follow = self.fragments / (1 + self.fragments)
+        bare = variable_categories(self.grammar)[1]
+        return Automaton.join(
+            self.grammar,
+            root_weights,
+            Productions(categories, np.arange(len(prior)), prior / totals[categories], bare),
+            Productions(own, self.rules, self.node_weights / totals[own], below),
+            Productions(states, self.rules, follow, below),
+            Productions(states, np.full(len(own), PASS), 1 / (1 + self.fragments), own),
+        )
+
+    @cached_property
+    def _children(self) -> tuple[Ints, Ints]:
+        """The exemplars' child nodes in order, and the exemplar that each belongs to."""
+        forest = self.forest
+        parents = forest.per_node(forest.starts[:-1]) + forest.parent
+        children = np.flatnonzero((forest.parent >= 0) & np.isin(parents, self.nodes))
+        children = children[np.argsort(parents[children], kind="stable")]
+        return children, self.exemplar_of[parents[children]]
+
+    @cached_property
+    def _index(self) -> _Index:
+        children, owners = self._children
+        keys = _key(self.rules[owners], self.forest.position[children], self.forest.rule[children])
+        order = np.argsort(keys, kind="stable")
+        owners = owners[order]
+        return _Index(keys[order], self.nodes[owners], np.log(self.fragment_weights[owners]))
+
+
+def _at(tree: Tree, address: Address) -> Tree:
+    for step in address:
+        child = tree.children[step]
+        assert isinstance(child, Tree)
+        tree = child
+    return tree
+
+
+def _key(rule: Ints, position: Ints, child_rule: Ints) -> Ints:
+    return rule << 39 | position << 24 | child_rule
+
+
+@compiled
+def _count_fragments(forest: Forest) -> Floats:
+    counts = np.ones(len(forest.rule))
+    for tree in range(len(forest.starts) - 1):
+        for node in range(forest.starts[tree + 1] - 1, forest.starts[tree], -1):
+            counts[forest.starts[tree] + forest.parent[node]] *= 1.0 + counts[node]
+    return counts
+
+
+@helper
+def _log_overlap(
+    words: Forest,
+    node: int,
+    memory: Forest,
+    exemplar: int,
+    shares: Floats,
+    queue: Ints,
+    gain: Floats,
+) -> float:
+    """log K(v, u) = Σ_j log(1 + K(v_j, u_j) / share(v_j)), over children with equal rules."""
+    # A row of the queue is a node, its twin in the exemplar, and the row of their parents.
+    queue[0, 0], queue[0, 1] = node, exemplar
+    row, rows = 0, 1
+    while row < rows:
+        at, gain[row] = queue[row, 0], 0.0
+        child, other = at + 1, queue[row, 1] + 1
+        while child < at + words.size[at]:
+            if words.rule[child] == memory.rule[other]:
+                queue[rows, 0], queue[rows, 1], queue[rows, 2] = child, other, row
+                rows += 1
+            child, other = child + words.size[child], other + memory.size[other]
+        row += 1
+    for row in range(rows - 1, 0, -1):
+        gain[queue[row, 2]] += log_add(0.0, gain[row] - shares[queue[row, 0]])
+    return float(gain[0])
+
+
+@compiled
+def _log_shares(
+    words: Forest, memory: Forest, index: _Index, bare: Floats, totals: Floats
+) -> Floats:
+    """For each node v, log of its inside probability over the product of its children's.
+
+    That share is (π + Σ_u w_u K(v, u)) / Z over the exemplars u with v's rule. K is 1 unless some
+    child's rule agrees too, so only those exemplars are visited, each at its first such child.
+    """
+    shares, gain = np.zeros(len(words.rule)), np.zeros(len(words.rule))
+    queue = np.zeros((len(words.rule), 3), np.int64)
+    for node in range(len(words.rule) - 1, -1, -1):
+        rule, child = words.rule[node], node + 1
+        if rule < 0:
+            shares[node] = -math.inf
+            continue
+        total = bare[rule]
+        while child < node + words.size[node]:
+            key = rule << 39 | words.position[child] << 24 | words.rule[child]
+            at, high = 0, len(index.keys)
+            while at < high:
+                middle = (at + high) // 2
+                at, high = (middle + 1, high) if index.keys[middle] < key else (at, middle)
+            while at < len(index.keys) and index.keys[at] == key:
+                earlier, other = node + 1, index.nodes[at] + 1
+                while earlier < child and words.rule[earlier] != memory.rule[other]:
+                    earlier, other = earlier + words.size[earlier], other + memory.size[other]
+                if earlier == child:
+                    overlap = _log_overlap(
+                        words, node, memory, index.nodes[at], shares, queue, gain
+                    )
+                    extra = overlap + math.log(-math.expm1(-overlap))
+                    total = log_add(total, index.log_weights[at] + extra)
+                at += 1
+            child += words.size[child]
+        shares[node] = total - totals[rule]
+    return shares

@@ -1,0 +1,100 @@
+"""The fit that the compiled kernel makes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...datasets.corpus import Corpus
+from ...datasets.grammar import Grammar
+from ...datasets.tree import Tree
+from ...models.grammar_model import GrammarModel
+from ..fits import SampledFit
+from ..grammar import analyses
+from ..grammar.automaton import Automaton, Floats
+from ..grammar.base import GrammarFit, analyses_table, as_words, lexicon_table, log_mean
+from ..grammar.seating import Seating
+from ..storage import Contents
+from . import prediction
+from .explicit import pair_trees
+from .kernel import TreeKernel
+from .layout import Layout
+
+
+class TreeFit(SampledFit, GrammarFit):
+    """Full listing, a fragment grammar or a variant by settings, fitted to trees."""
+
+    sampler: TreeKernel
+    default_warmup = 100
+    default_draws = 200
+
+    def __init__(
+        self,
+        model: GrammarModel,
+        corpus: Corpus,
+        grammar: Grammar,
+        seating: str,
+        keep: int | None = None,
+    ) -> None:
+        self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
+        self.sampler = TreeKernel(model, corpus, grammar, seating, keep)
+        if seating == "by_token":
+            self.default_warmup = 300
+
+    @property
+    def n_states(self) -> int:
+        return len(self.snapshots)
+
+    def last_seating(self, chain: int = 0) -> Seating:
+        """A chain's last state, with a table for each customer. It suits small corpora."""
+        return self.sampler.seating_of(self.sampler.restore(self.chains[chain].state or {}))
+
+    def state_log_probs(self, trees: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Floats:
+        layout = self._layout(made_up)
+        rules = set(layout.rule_trees)
+        known = [
+            at for at, tree in enumerate(trees) if all(n.rule in rules for n in tree.subtrees())
+        ]
+        words = [trees[at] for at in known]
+        scores = np.full((self.n_states, len(trees)), -np.inf)
+        scores[:, known] = prediction.log_probs(layout, self.snapshots, words)
+        return scores + self.sampler.roots.log_weights(self.grammar, trees)
+
+    def lexicon(self) -> pd.DataFrame:
+        return self._lexicon.copy()
+
+    def analyses(self, tree: Tree | str, *, made_up: bool = False) -> pd.DataFrame:
+        (word,) = as_words(tree)
+        layout = self._layout(self._made_up_rules([word]) if made_up else ())
+        (total,) = self.log_prob(word, made_up=made_up)
+        if total == -np.inf:
+            return analyses_table([], total)
+        if analyses.can_list(word):
+            cuts = analyses.all_cuts(word)
+        else:
+            cuts = prediction.sampled_cuts(layout, self.snapshots, word, analyses.SAMPLED)
+        scores = log_mean(prediction.log_analyses(layout, self.snapshots, word, cuts))
+        scores += self.sampler.roots.log_weights(self.grammar, [word])
+        ways = (analyses.cut_into_fragments(word, row) for row in cuts.tolist())
+        return analyses_table(zip(ways, scores, strict=True), total)
+
+    def automaton(self, state: int) -> Automaton:
+        sampler = self.sampler
+        return prediction.automaton(sampler.layout, self.snapshots[state], sampler.roots.weights)
+
+    def describe(self) -> Contents:
+        contents = super().describe()
+        contents.header["options"] = {"keep": self.sampler.max_snapshots}
+        return contents
+
+    @cached_property
+    def _lexicon(self) -> pd.DataFrame:
+        left, right, means = prediction.mean_lexicon(self.sampler.layout, self.snapshots)
+        trees, stored = pair_trees(self.grammar.rules, left, right), np.flatnonzero(means[1])
+        return lexicon_table([trees[pair] for pair in stored], *means[:, stored])
+
+    def _layout(self, made_up: Sequence[Tree]) -> Layout:
+        return Layout(self.model, self.grammar, made_up) if made_up else self.sampler.layout

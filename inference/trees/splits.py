@@ -1,0 +1,147 @@
+"""By token: splitting and merging the tables of one fragment, several at a time."""
+
+import math
+
+from numpy.random import Generator
+
+from ..numerics.jit import helper, inline
+from ..numerics.special import log_rising
+from .counts import TABLE, finish, new_table, record
+from .inside import inside
+from .moves import accepts
+from .seats import log_choices, loose_table, move_fragment
+from .state import MOST_PARTS, NONE, State
+from .store import follow
+
+LEAST_TAIL = 0.3
+"""Sibuya's law with a smaller index would almost never give a part that fits."""
+
+
+@helper
+def take_fragment(s: State, root: int, match: int) -> None:
+    """Take in hand the fragment that a match names, and mark the nodes below it as outside."""
+    s.work[root].cut, s.work[root].follow = True, match
+    for at in range(root + 1, s.work[root].end):
+        s.work[at].follow = NONE
+    for at in range(root, s.work[root].end):
+        node = s.work[at]
+        node.pair = NONE
+        if node.follow != NONE:
+            node.pair = s.matches[node.follow].pair
+            follow(s, node.follow)
+
+
+@inline
+def _sibuya(index: float, limit: int, rng: Generator) -> int:
+    """d with probability index · (1 − index)_(d − 1) / d!, or `limit` if it is no less."""
+    point, surviving = rng.random(), 1.0
+    for size in range(1, min(limit, 17)):
+        surviving *= 1.0 - index / size
+        if point >= surviving:
+            return size
+    if limit <= 17:
+        return limit
+    # The law is a Beta mixture of geometric ones.
+    further = math.log(1.0 - rng.random()) / math.log1p(-rng.beta(index, 17.0 - index))
+    return 17 + int(further) if further < limit - 17 else limit
+
+
+@inline
+def _log_mismatch(discount: float, part: int) -> float:
+    """w(d) / q(d), but for the constant 1 / index."""
+    if discount >= LEAST_TAIL:
+        return 0.0
+    return log_rising(1.0 - discount, part - 1) - log_rising(1.0 - LEAST_TAIL, part - 1)
+
+
+@helper
+def _log_split(s: State, root: int, kept: int, moved: int, parts: int, more: int) -> float:
+    """A split's ratio but for mismatches and bodies, in a state `more` tables past its start."""
+    pair = s.pairs[s.work[root].pair]
+    restaurant = s.restaurants[s.rules[pair.rule].restaurant]
+    a, index = restaurant.discount, max(restaurant.discount, LEAST_TAIL)
+    opening = restaurant.concentration + a * (restaurant.tables - more)
+    factor = kept / (kept + moved)
+    total = 0.0
+    for part in range(parts):
+        factor *= (opening + a * part) / (index * (pair.tables - more + part))
+        if factor > 1e100:
+            total, factor = total + math.log(factor), 1.0
+    return total + math.log(factor) + log_rising(kept + 1.0, moved) - log_rising(kept - a, moved)
+
+
+@helper
+def _move_bodies(s: State, root: int, change: int, rng: Generator) -> float:
+    """Add or remove what that many tables of the fragment in hand computed; give log(π / q)."""
+    end, grows = s.work[root].end, False
+    for at in range(root + 1, end):
+        grows |= s.work[at].pair != NONE
+    if not grows:
+        return move_fragment(s, root, change, True, True, rng)
+    total = 0.0
+    for _ in range(abs(change)):
+        for at in range(root, end):
+            s.work[at].seated = False
+        if change > 0:
+            inside(s, root + 1, end, 1, True)
+        total += move_fragment(s, root, 1 if change > 0 else -1, True, True, rng)
+        if change < 0:
+            inside(s, root + 1, end, 1, True)
+        total += log_choices(s, root + 1, end)
+    return total
+
+
+@inline
+def _split(s: State, root: int, parts: int, rng: Generator) -> float:
+    number = s.work[root].pair
+    discount = s.restaurants[s.rules[s.pairs[number].rule].restaurant].discount
+    table = loose_table(s, number, rng)
+    size, moved, ratio = s.tables[table].customers, 0, 0.0
+    for _ in range(parts):
+        part = _sibuya(max(discount, LEAST_TAIL), size - moved, rng)
+        if part == size - moved:
+            return -math.inf
+        moved += part
+        ratio += _log_mismatch(discount, part)
+        record(s, TABLE, new_table(s, number), part, part)
+    record(s, TABLE, table, -moved, -moved)
+    ratio += _log_split(s, root, size - moved, moved, parts, parts)
+    return ratio + _move_bodies(s, root, parts, rng)
+
+
+@inline
+def _merge(s: State, root: int, parts: int, rng: Generator) -> float:
+    pair = s.pairs[s.work[root].pair]
+    if pair.tables <= parts:
+        return -math.inf
+    discount = s.restaurants[s.rules[pair.rule].restaurant].discount
+    table = loose_table(s, s.work[root].pair, rng)
+    kept, moved = s.tables[table].customers, 0
+    ratio = _move_bodies(s, root, -parts, rng)
+    other, unseen, wanted = pair.first_table, pair.tables - 1, parts
+    while wanted:
+        if other != table:
+            if rng.random() * unseen < wanted:
+                part = s.tables[other].customers
+                moved, wanted = moved + part, wanted - 1
+                ratio += _log_mismatch(discount, part)
+                record(s, TABLE, other, -part, -part)
+            unseen -= 1
+        other = s.tables[other].next
+    record(s, TABLE, table, moved, moved)
+    return -ratio - _log_split(s, root, kept, moved, parts, 0)
+
+
+@helper
+def split_or_merge(s: State, root: int, rng: Generator) -> None:
+    """Split k tables off one table of the fragment in hand, or merge k into one, equally often.
+
+    The one is chosen by size, and k is log-uniform. A split draws each part d from Sibuya's law q,
+    which is nearly the model's own w(d) = (1 − a)_(d − 1) / d!. A merge takes k of the other
+    tables uniformly. With t tables, a split that leaves m of n customers has the ratio
+    w(m)/w(n) · m/n · Π_i (b + a(T + i)) w(d_i) / ((t + i) q(d_i)) · π/q of the k new bodies.
+    """
+    most = min(math.sqrt(s.pairs[s.work[root].pair].customers) + 1.0, MOST_PARTS)
+    parts = int(most ** rng.random())
+    ratio = _split(s, root, parts, rng) if rng.random() < 0.5 else _merge(s, root, parts, rng)
+    finish(s, ratio > -math.inf and accepts(ratio, rng))
