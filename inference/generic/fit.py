@@ -16,7 +16,7 @@ from ...datasets.tree import Tree
 from ...models.base import require_whole
 from ...models.grammar_model import GrammarModel
 from ..fits import SampledFit
-from ..grammar.base import LEXICON_COLUMNS, GrammarFit, analyses_table, as_words
+from ..grammar.base import LEXICON_COLUMNS, GrammarFit, analyses_table, as_words, log_mean
 from ..storage import Contents
 from .circuit import PIECE, Counts, Floats
 from .inside import log_predictive
@@ -76,14 +76,13 @@ class GenericFit(SampledFit, GrammarFit):
         order = ["customers", "fragment"]
         return table.sort_values(order, ascending=[False, True], ignore_index=True)
 
-    def analyses(self, tree: Tree | str) -> pd.DataFrame:
+    def analyses(self, tree: Tree | str, *, made_up: bool = False) -> pd.DataFrame:
         (word,) = as_words(tree)
-        found = self._query([word]).analyses(self._states())
+        found = self._query([word], self._made_up_rules([word]) if made_up else ()).analyses(
+            self._states()
+        )
         # A speaker of the model's own is traced as a whole, so its words have no pieces to show.
-        ways = [
-            (pieces or (word,), float(logsumexp(values) - np.log(len(values))))
-            for pieces, values in found.items()
-        ]
+        ways = [(pieces or (word,), float(log_mean(values))) for pieces, values in found.items()]
         return analyses_table(ways, float(logsumexp([-np.inf, *(value for _, value in ways)])))
 
     def sample(self, words: int, seed: int = 0) -> list[Tree]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,7 @@ from ...datasets.errors import InputError
 from ...datasets.grammar import Grammar, affix_name
 from ...datasets.tree import Tree
 from ...models.grammar_model import GrammarModel
+from ...models.places import Slot
 from ..chains import Arrays, Kernel
 from ..grammar import base
 from ..grammar.novelty import Novelty
@@ -44,9 +45,11 @@ class GenericState:
 
     def copy(self) -> GenericState:
         """An independent state. It shares the scratch arrays, so use it in the same thread."""
-        seats, counts = ([array.copy() for array in part] for part in (self.seats, self.counts))
-        hyperparameters = self.hyperparameters.copy()
-        return GenericState(Seats(*seats), Counts(*counts), hyperparameters, self.scratch)
+        seats, counts = (
+            Seats._make(map(np.copy, self.seats)),
+            Counts._make(map(np.copy, self.counts)),
+        )
+        return GenericState(seats, counts, self.hyperparameters.copy(), self.scratch)
 
 
 class GenericKernel(Kernel[GenericState]):
@@ -164,7 +167,7 @@ class GenericKernel(Kernel[GenericState]):
         labels = {}
         for memoizer in self.circuit.memoizers:
             for key, number in zip(memoizer.keys, memoizer.restaurants, strict=True):
-                label = (isinstance(key, Tree) and affix_name(key)) or str(key)
+                label = _label(key)
                 labels[number] = f"{memoizer.name}[{label}]" if self._dim == "restaurant" else label
         return {self._dim: [labels[key] for key in sorted(labels)], "affix": self.novelty.names}
 
@@ -184,10 +187,10 @@ class GenericKernel(Kernel[GenericState]):
 
     def counts_of(self, snapshot: Arrays) -> Counts:
         """A kept draw, ready for prediction."""
-        by_item = np.zeros((2, len(self.graph.source)), np.int64)
+        customers, tables = by_item = np.zeros((2, len(self.graph.source)), np.int64)
         by_item[:, snapshot["items"]] = snapshot["customers"], snapshot["tables"]
         hyperparameters = self.restaurants.split(snapshot["hyperparameters"])
-        return self.circuit.counts(snapshot["outcomes"], *by_item, *hyperparameters)
+        return self.circuit.counts(snapshot["outcomes"], customers, tables, *hyperparameters)
 
     def dump(self, state: GenericState) -> Arrays:
         """The records, tables first and in the order of their lists, numbered from zero."""
@@ -249,3 +252,13 @@ class GenericKernel(Kernel[GenericState]):
     def _apply_hyperparameters(self, state: GenericState) -> None:
         counts = state.counts
         counts.discount[:], counts.concentration[:] = self.restaurants.split(state.hyperparameters)
+
+
+def _label(key: Hashable) -> str:
+    """A restaurant's argument as a coordinate: an affix by its name, as in `ness:A>N`."""
+    if isinstance(key, Slot):
+        position = f" {key.position}" if len(key.parent.variables) > 1 else ""
+        return _label(key.parent) + position
+    if isinstance(key, tuple):
+        return ", ".join(map(_label, key))
+    return (affix_name(key) if isinstance(key, Tree) else None) or str(key)

@@ -6,6 +6,7 @@ The scheme is that of Johnson, Griffiths and Goldwater (2007), for any traced pr
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +16,12 @@ from ..numerics.special import log_add, log_rising
 from .circuit import Counts, Graph, Ints
 from .inside import log_outcome, log_way
 from .seats import NONE, PROPOSAL, Scratch, Seats, change_size, new_record, release, undo
+
+# Numba compiles a function again for each Python literal that it is passed, but not for these.
+_FRESH: Any = np.bool_(True)
+_RECORDED: Any = np.bool_(False)
+_ONE: Any = np.int64(1)
+_PROPOSAL: Any = np.int64(PROPOSAL)
 
 
 @compiled
@@ -34,7 +41,7 @@ def add_words(
         record = seats.word[unit] = new_record(seats, items[unit])
         seats.size[record] = tokens[unit]
         _look_ahead(graph, counts, seats, scratch, items[unit], tokens[unit])
-        total += _draw(graph, counts, seats, scratch, record, tokens[unit], np.bool_(True), rng)
+        total += _draw(graph, counts, seats, scratch, record, tokens[unit], _FRESH, rng)
     return total
 
 
@@ -68,7 +75,7 @@ def redraw_tables(
                 found += 1
             table = seats.after[table]
         for at in range(found):
-            _redraw(graph, counts, seats, scratch, shared[at], np.int64(1), strictness, rng)
+            _redraw(graph, counts, seats, scratch, shared[at], _ONE, strictness, rng)
 
 
 @helper
@@ -87,14 +94,13 @@ def _redraw(
     With w = p / q, both given the rest of the state, accept with probability w(new) / w(old).
     `strictness` is the power of that ratio. Only 1 is right; tests use others as planted faults.
     """
-    stack, proposal = scratch.stack, np.int64(PROPOSAL)
-    fresh, repeated = np.bool_(True), np.bool_(False)
+    stack, proposal = scratch.stack, _PROPOSAL
     undo(graph, counts, seats, stack, record, tokens)
     _look_ahead(graph, counts, seats, scratch, seats.item[record], tokens)
-    old = _draw(graph, counts, seats, scratch, record, tokens, repeated, rng)
+    old = _draw(graph, counts, seats, scratch, record, tokens, _RECORDED, rng)
     undo(graph, counts, seats, stack, record, tokens)
     seats.item[proposal] = seats.item[record]
-    new = _draw(graph, counts, seats, scratch, proposal, tokens, fresh, rng)
+    new = _draw(graph, counts, seats, scratch, proposal, tokens, _FRESH, rng)
     if math.log(1.0 - rng.random()) <= strictness * (new - old):
         release(graph, seats, stack, record)
         seats.way[record] = seats.way[proposal]
@@ -103,7 +109,7 @@ def _redraw(
     else:
         undo(graph, counts, seats, stack, proposal, tokens)
         release(graph, seats, stack, proposal)
-        _draw(graph, counts, seats, scratch, record, tokens, repeated, rng)
+        _draw(graph, counts, seats, scratch, record, tokens, _RECORDED, rng)
 
 
 @helper
