@@ -55,6 +55,9 @@ def compare(models: zoo.Theories = None, corpus: Corpus | None = None, **options
         fits=zoo.file_names(fits),
         settings=zoo.provenance(fits, options),
     )
+    for name, fit in zoo.file_names(fits).items():
+        if fit.convergence() is not None:
+            report.tables[f"lexicon-{name}"] = fit.lexicon()
     if len(compared):
         report.figures["comparison"] = plot_comparison(estimates, compared, correlations)
     return report

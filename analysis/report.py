@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,8 @@ import pandas as pd
 
 from ..datasets.files import PathLike, atomic_path, write_text
 from ..datasets.tables import write_table
+from ..datasets.views import html_view
+from .formats import as_text, plain_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,10 +38,10 @@ class Report:
     """All that makes the result again: the settings, the seed and the data's checksum."""
 
     def write(self, folder: PathLike) -> list[Path]:
-        """Write every part, each file atomically, and return the paths."""
-        from .style import to_png
+        """Write every part and `report.html`, each file atomically, and return the paths."""
+        from .page import render
 
-        written = []
+        written, images = [], self._images()
 
         def target(name: str) -> Path:
             written.append(Path(folder) / name)
@@ -50,7 +53,29 @@ class Report:
             write_table(table, target(f"{name}.csv"))
         for name, text in self.texts.items():
             write_text(target(name), text)
-        for name, figure in self.figures.items():
+        for name, image in images.items():
             with atomic_path(target(f"{name}.png")) as scratch:
-                scratch.write_bytes(to_png(figure))
+                scratch.write_bytes(image)
+        write_text(target("report.html"), render(self, images))
         return written
+
+    def __str__(self) -> str:
+        tables = [f"{caption}\n{plain_text(table)}" for caption, table in self.summary.items()]
+        return "\n\n".join([self.title, *tables, "\n".join(self.findings)]).rstrip()
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        parts = [html_view(self.title, note=" ".join(self.findings))]
+        for caption, table in self.summary.items():
+            parts.append(html_view(caption, as_text(table)[0], rows=len(table)))
+        for image in self._images().values():
+            parts.append(f'<img src="data:image/png;base64,{base64.b64encode(image).decode()}">')
+        return "".join(parts)
+
+    def _images(self) -> dict[str, bytes]:
+        if not self.figures:
+            return {}
+        from .style import to_png
+
+        return {name: to_png(figure) for name, figure in self.figures.items()}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,8 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ..analysis.report import Report
 
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
@@ -30,26 +29,10 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def format_table(table: pd.DataFrame) -> str:
-    """A table as aligned plain text."""
-    if table.empty:
-        return "(none)"
-    flat = table.reset_index(drop=not any(table.index.names))
-    return str(flat.to_string(index=False, na_rep="-", float_format=_number))
-
-
 def emit(report: Report, out: Path | None) -> None:
-    """Print a report, and write it if there is a folder to write to."""
-    print(report.title)
-    for caption, table in report.summary.items():
-        print(f"\n{caption}\n{format_table(table)}")
-    if report.findings:
-        print("", *report.findings, sep="\n")
+    """Write a report if there is a folder to write to, and print it."""
     if out is not None:
-        note(f"Wrote {len(report.write(out))} files to {out}")
-
-
-def _number(value: float) -> str:
-    if abs(value) >= 1000 or (value > 1 and float(value).is_integer()):
-        return f"{value:,.0f}"
-    return f"{value:.3f}" if abs(value) >= 0.01 or value == 0 else f"{value:.2g}"
+        # The files come first, so that a closed pipe or terminal loses no result.
+        report.settings.setdefault("command", shlex.join(["wuglab", *sys.argv[1:]]))
+        note(f"Wrote {len(report.write(out))} files to {out}; see {out / 'report.html'}")
+    print(report)

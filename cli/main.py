@@ -4,6 +4,7 @@ import sys
 import warnings
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Annotated
 
 import typer
 
@@ -18,7 +19,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(lambda: None)
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    cluster: Annotated[
+        str | None, typer.Option(envvar="WUGLAB_CLUSTER", help="Run on this Dask scheduler.")
+    ] = None,
+) -> None:
+    if cluster is not None:
+        from ..inference import parallel
+
+        context.with_resource(parallel.cluster(cluster))
+
 
 for module in iter_modules(commands.__path__):
     command = import_module(f"{commands.__name__}.{module.name}").command

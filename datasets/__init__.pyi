@@ -1,3 +1,4 @@
+from .contexts import ContextCounts as ContextCounts
 from .corpus import Corpus as Corpus
 from .errors import InputError as InputError
 from .grammar import Grammar as Grammar
@@ -19,5 +20,7 @@ from .strings import Strings as Strings
 from .strings import read_strings as read_strings
 from .tree import Tree as Tree
 from .tree_files import read_trees as read_trees
+from .verbs import read_verbs as read_verbs
+from .verbs import verb_tree as verb_tree
 from .words import WordList as WordList
 from .words import read_words as read_words

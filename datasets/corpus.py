@@ -14,6 +14,7 @@ from .files import PathLike
 from .grammar import Grammar
 from .tables import parse_count, write_table
 from .tree import Tree, as_tree
+from .views import html_view
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -124,6 +125,9 @@ class Corpus(Mapping[Tree, int]):
     def __repr__(self) -> str:
         title = f"Corpus {self.name}".strip()
         return f"<{title}: {len(self):,} types, {self.n_tokens:,} tokens>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.to_frame())
 
 
 def require_complete(tree: Tree, path: PathLike | None = None, line: int | None = None) -> Tree:

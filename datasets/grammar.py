@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from .errors import InputError, excerpt
 from .tree import Tree, as_tree
+from .views import html_view
 
 
 class Adaptor(NamedTuple):
@@ -57,8 +58,10 @@ class Grammar:
     def from_trees(*groups: Iterable[Tree | str]) -> Grammar:
         """The rules and root categories of some trees, or of several corpora together."""
         trees = [as_tree(tree) for group in groups for tree in group]
-        rules = {node.rule for tree in trees for node in tree.subtrees() if node.children}
-        return Grammar(sorted(rules, key=str), sorted({tree.label for tree in trees}))
+        # In order of first use, so that a sweep over the words reads the rules' counts in order.
+        # Saved fits number the rules of a corpus this way.
+        rules = {node.rule: None for tree in trees for node in tree.subtrees() if node.children}
+        return Grammar(rules, sorted({tree.label for tree in trees}))
 
     @cached_property
     def expansions(self) -> Mapping[str, tuple[Tree, ...]]:
@@ -94,6 +97,14 @@ class Grammar:
 
     def __repr__(self) -> str:
         return f"<Grammar: {len(self.rules):,} rules, {len(self.categories):,} categories>"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        table = pd.DataFrame({"rule": map(str, self.rules), "weight": self.weights})
+        return html_view(
+            repr(self), table.dropna(axis=1, how="all"), f"Roots: {' '.join(self.roots)}"
+        )
 
     def _validate(self) -> None:
         if len(self.weights) != len(self.rules):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NoReturn
 
+from .drawing import to_svg
 from .errors import InputError, excerpt
 from .files import PathLike, normalize
 
@@ -129,6 +130,9 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"Tree.parse({str(self)!r})"
+
+    def _repr_svg_(self) -> str:
+        return to_svg([self])
 
 
 def as_tree(tree: Tree | str) -> Tree:

@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..datasets.errors import InputError
 from ..datasets.files import PathLike
+from ..datasets.views import html_view
 from ..models.base import Model, require_whole
 from . import storage
 from .chains import Arrays, Chain, Kernel, advance, new_chains, to_dataset
@@ -72,6 +74,16 @@ class Fit(ABC):
     def save(self, path: PathLike) -> None:
         """Write a netCDF file that `inference.load` and ArviZ open."""
         storage.write(path, self._contents())
+
+    def _overview(self) -> pd.DataFrame | None:
+        """The table that a notebook shows for this fit."""
+        convergence = self.convergence()
+        return None if convergence is None else convergence.table.rename_axis("quantity")
+
+    def _repr_html_(self) -> str:
+        heading, _, rest = repr(self).strip("<>").partition("\n")
+        verdict = str(self.convergence() or "")
+        return html_view(heading, self._overview(), rest or ("" if verdict in heading else verdict))
 
     def _contents(self) -> Contents:
         contents = self.describe()

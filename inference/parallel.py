@@ -1,8 +1,9 @@
 """Independent jobs on this machine's cores or on a Dask cluster, through joblib."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, nullcontext
+from typing import Any, TypeVar
 
 import joblib
 from rich.console import Console
@@ -12,6 +13,9 @@ from ..datasets.errors import InputError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_thread = threading.local()
+_one_program = threading.Lock()
 
 
 def run_jobs(
@@ -28,14 +32,43 @@ def run_jobs(
     """
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}")
+    if len(jobs) <= 1 or workers == 1 or getattr(_thread, "in_job", False):
+        yield from map(function, jobs)
+        return
     parallel = joblib.Parallel(
-        n_jobs=1 if len(jobs) == 1 else workers or -1,
+        n_jobs=workers or -1,
         prefer="threads" if threads else "processes",
         return_as="generator",
         batch_size=1,
         max_nbytes=None,
     )
-    yield from parallel(joblib.delayed(function)(job) for job in jobs)
+    yield from parallel(joblib.delayed(_run_job)(function, job, threads) for job in jobs)
+
+
+@contextmanager
+def cluster(scheduler: Any) -> Iterator[Any]:
+    """Run the block's parallel work on Dask, given a scheduler's address, a cluster or a client."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("a cluster needs Dask: install wuglab with its extra [dask]") from error
+    try:
+        opened = nullcontext(scheduler) if isinstance(scheduler, Client) else Client(scheduler)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from error
+    with opened as client, joblib.parallel_config(backend="dask", client=client):
+        yield client
+
+
+def _run_job(function: Callable[[Job], Result], job: Job, threads: bool) -> Result:
+    # A Dask worker may have several threads, and Pyro's handler stack is shared between them.
+    with nullcontext() if threads else _one_program:
+        # The jobs already fill the cores, so any that this one starts run in turn.
+        _thread.in_job = True
+        try:
+            return function(job)
+        finally:
+            _thread.in_job = False
 
 
 @contextmanager

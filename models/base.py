@@ -13,6 +13,7 @@ from ..datasets.errors import InputError
 from ..datasets.files import PathLike
 from ..datasets.grammar import Grammar
 from ..datasets.tree import Tree
+from ..datasets.views import html_view
 
 _PACKAGE = __name__.rpartition(".")[0]
 _BUILT_IN: dict[str, type[Settings]] = {}
@@ -74,6 +75,13 @@ class Model(Settings):
     def name(self) -> str:
         """The name in tables and figures."""
         return type(self).__name__
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        rows = [(name, repr(value)) for name, value in self.settings.items()]
+        summary = (type(self).__doc__ or "").partition("\n")[0]
+        return html_view(self.name, pd.DataFrame(rows, columns=["setting", "value"]), summary)
 
 
 def require_positive(name: str, value: Any, *, or_zero: bool = False) -> float:

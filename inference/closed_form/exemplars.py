@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import itertools
 import math
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,7 +14,7 @@ import numpy as np
 from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
 from ...datasets.grammar import Grammar
-from ...datasets.tree import Address, Tree
+from ...datasets.tree import Tree
 from ...models.exemplars import Exemplars
 from ..grammar.automaton import PASS, Automaton, Floats, Ints, Productions
 from ..grammar.forest import Forest, forest_of, rule_categories, variable_categories
@@ -67,31 +68,35 @@ class Memory:
 
     def heaviest(self, prior: Floats) -> Iterator[tuple[Tree, float]]:
         """Fragments, heaviest first. Growing a variable never adds weight, so best-first works."""
-        weights, members = self.fragment_weights.tolist(), dict[int, list[int]]()
-        for exemplar, rule in enumerate(self.rules.tolist()):
-            members.setdefault(rule, []).append(exemplar)
-        totals = prior + self.by_rule(self.fragment_weights, len(prior))
-        heap = [
-            (-totals[number], number, rule, 0, members.get(number, []))
-            for number, rule in enumerate(self.grammar.rules)
-        ]
+        weights, rule_of = self.fragment_weights.tolist(), self.rules.tolist()
+        below: list[list[int]] = [[] for _ in weights]
+        for child, owner in zip(*self._children, strict=True):
+            below[owner].append(int(self.exemplar_of[child]))
+        # A candidate fills one variable of a fragment with a rule. It lists the exemplars that
+        # agree, each as its weight and its subtrees at the fragment's variables.
+        heap: list[tuple[float, int, Tree, int, int, list[tuple[float, list[int]]]]] = []
+        alike: list[list[tuple[float, list[int]]]] = [[] for _ in prior]
+        for exemplar, rule in enumerate(rule_of):
+            alike[rule].append((weights[exemplar], [exemplar]))
+        for rule, total in enumerate(prior + self.by_rule(self.fragment_weights, len(prior))):
+            heap.append((-total, rule, Tree(self.grammar.rules[rule].label), 0, rule, alike[rule]))
         heapq.heapify(heap)
-        serial = len(heap)
+        serials = itertools.count(len(heap))
         while heap:
-            weight, _, fragment, first, exemplars = heapq.heappop(heap)
+            weight, _, smaller, first, rule, agreeing = heapq.heappop(heap)
+            fillers = [Tree(category) for _, category in smaller.variables]
+            fillers[first] = self.grammar.rules[rule]
+            fragment = smaller.fill(fillers)
             yield fragment, -weight
-            open_ends = [Tree(category) for _, category in fragment.variables]
+            agreeing = [(w, [*e[:first], *below[e[first]], *e[first + 1 :]]) for w, e in agreeing]
             # Growing only from the last grown place on reaches each fragment once.
-            for at, (address, _) in list(enumerate(fragment.variables))[first:]:
-                groups: dict[Tree, list[int]] = {}
-                for exemplar in exemplars:
-                    groups.setdefault(_at(self.trees[exemplar], address).rule, []).append(exemplar)
+            for at in range(first, len(agreeing[0][1]) if agreeing else 0):
+                groups: dict[int, list[tuple[float, list[int]]]] = {}
+                for item in agreeing:
+                    groups.setdefault(rule_of[item[1][at]], []).append(item)
                 for rule, group in groups.items():
-                    grown = fragment.fill([*open_ends[:at], rule, *open_ends[at + 1 :]])
-                    serial += 1
-                    heapq.heappush(
-                        heap, (-sum(weights[e] for e in group), serial, grown, at, group)
-                    )
+                    total = sum(own for own, _ in group)
+                    heapq.heappush(heap, (-total, next(serials), fragment, at, rule, group))
 
     def automaton(self, prior: Floats, root_weights: Floats) -> Automaton:
         """Goodman's reduction: a state for each exemplar, which either follows it or lets go."""
@@ -126,14 +131,6 @@ class Memory:
         order = np.argsort(keys, kind="stable")
         owners = owners[order]
         return _Index(keys[order], self.nodes[owners], np.log(self.fragment_weights[owners]))
-
-
-def _at(tree: Tree, address: Address) -> Tree:
-    for step in address:
-        child = tree.children[step]
-        assert isinstance(child, Tree)
-        tree = child
-    return tree
 
 
 def _key(rule: Ints, position: Ints, child_rule: Ints) -> Ints:

@@ -112,7 +112,10 @@ class GrammarFit(Fit, ParsesStrings):
 
     def __repr__(self) -> str:
         verdict = self.convergence() or "nothing to converge"
-        return f"<Fit of {self.model!r} to {self.corpus!r}\n kernel: {self.kernel}; {verdict}>"
+        return f"<Fit of {self.model!r} to {repr(self.corpus).strip('<>')}\n kernel: {self.kernel}; {verdict}>"
+
+    def _overview(self) -> pd.DataFrame | None:
+        return self.lexicon() if getattr(self, "draws", 1) else None
 
     def _made_up_rules(self, words: Sequence[Tree]) -> list[Tree]:
         rules = {node.rule: None for word in words for node in word.subtrees()}

@@ -29,12 +29,24 @@ def compiled(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A step that only compiled code may call (Python would crash), and that allocates nothing."""
-    return cast(Function, numba.njit(**_INTERNAL)(function))
+    return cast(Function, _compiled_once(numba.njit(**_INTERNAL)(function)))
 
 
 def inline(function: Function) -> Function:
     """A `helper` small enough to be copied into its callers."""
-    return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
+    return cast(Function, _compiled_once(numba.njit(forceinline=True, **_INTERNAL)(function)))
+
+
+def _compiled_once(dispatcher: Any) -> Any:
+    """Numba would compile a function again for each constant or integer width that it is given."""
+    types, template = numba.types, dispatcher.get_call_template
+
+    def widen(kind: Any) -> Any:
+        plain = types.unliteral(kind)
+        return types.int64 if plain == types.int32 else plain
+
+    dispatcher.get_call_template = lambda given, named: template(tuple(map(widen, given)), named)
+    return dispatcher
 
 
 @cache

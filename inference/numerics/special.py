@@ -9,7 +9,7 @@ from .jit import helper, inline
 def log_add(x: float, y: float) -> float:
     """log(exp(x) + exp(y))."""
     high, low = max(x, y), min(x, y)
-    return high + math.log1p(math.exp(low - high)) if low > high - 40.0 else high
+    return high + math.log(1.0 + math.exp(low - high)) if low > high - 40.0 else high
 
 
 @helper

@@ -12,7 +12,8 @@ from ..grammar.forest import ranges
 from ..numerics.jit import compiled
 from .counts import TABLE, new_table, record
 from .layout import run_pass
-from .state import NONE, State, view
+from .rows import view
+from .state import NONE, State
 from .store import intern, take_word
 
 

@@ -42,7 +42,7 @@ class TreeFit(SampledFit, GrammarFit):
         self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self.sampler = TreeKernel(model, corpus, grammar, seating, keep)
         if seating == "by_token":
-            self.default_warmup = 300
+            self.default_warmup = 200
 
     @property
     def n_states(self) -> int:
@@ -51,6 +51,13 @@ class TreeFit(SampledFit, GrammarFit):
     def last_seating(self, chain: int = 0) -> Seating:
         """A chain's last state, with a table for each customer. It suits small corpora."""
         return self.sampler.seating_of(self.sampler.restore(self.chains[chain].state or {}))
+
+    def last_tables(self, chain: int = 0) -> list[tuple[Tree, int]]:
+        """The fragment and the number of customers at each table of a chain's last state."""
+        state = self.chains[chain].state or {}
+        trees = pair_trees(self.grammar.rules, state["left"], state["right"])
+        pairs = np.repeat(np.arange(len(trees)), state["tables"])
+        return [(trees[p], int(n)) for p, n in zip(pairs, state["table_customers"], strict=True)]
 
     def state_log_probs(self, trees: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Floats:
         layout = self._layout(made_up)

@@ -43,6 +43,8 @@ class TreeKernel(Kernel[ChainState]):
     """Collapsed Metropolis-Hastings over the seatings of a corpus of trees."""
 
     name = "compiled"
+    moves = sweeps.EVERY_MOVE
+    """Which kinds of move a sweep makes by token."""
 
     def __init__(
         self,
@@ -105,10 +107,11 @@ class TreeKernel(Kernel[ChainState]):
 
     def sweep(self, state: ChainState, words: Ints, rng: Generator) -> None:
         """Propose each kind of move for each of these words."""
-        state.seats = run_pass(sweeps.reseat_words, state.seats, words, rng)
         if self.by_token:
-            state.seats = run_pass(sweeps.shift_words, state.seats, words, rng)
-            state.seats = run_pass(sweeps.split_tables, state.seats, words, rng)
+            share = len(self.words) / (2 * self.corpus.n_tokens)
+            state.seats = run_pass(sweeps.move_tokens, state.seats, words, share, self.moves, rng)
+        else:
+            state.seats = run_pass(sweeps.reseat_words, state.seats, words, rng)
 
     def resample_hyperparameters(self, state: ChainState, rng: Generator) -> None:
         """Slice-sample what is learned, and begin a new epoch."""

@@ -111,7 +111,7 @@ class Layout:
         meta["spare_table"], meta["epoch"] = NONE, 1
         categories = np.zeros(len(self.grammar.categories), records.CATEGORY)
         categories["prior"] = np.bincount(self.rules["category"], self.rules["prior"])
-        pool = np.zeros(rules + pairs + 2 * largest, records.PAIR)
+        pool = np.zeros(rules + pairs + 8 * largest, records.PAIR)
         pool["rule"][:rules] = np.arange(rules)
         pool["left"][:rules] = pool["right"][:rules] = pool["first_table"][:rules] = NONE
         last = words[-1] if len(words) and slots else None
@@ -130,7 +130,7 @@ class Layout:
             restaurants=np.zeros(len(self.keys), records.RESTAURANT),
             pairs=pool,
             buckets=np.full(meta["bucket_mask"][0] + 1, NONE, np.int32).view(records.BUCKET),
-            tables=np.zeros(tables + 2 * largest, records.TABLE),
+            tables=np.zeros(tables + 8 * largest, records.TABLE),
             matches=np.zeros(16 * largest, records.MATCH),
             work=np.zeros(largest, records.WORK),
             values=np.zeros(2 * largest, records.VALUE),
@@ -151,12 +151,7 @@ def run_pass(function: Callable[..., int], state: State, words: Ints, *arguments
     """Run a compiled pass to its end, doubling whichever pool it finds too small."""
     done = 0
     while (done := function(state, done, words, *arguments)) < len(words):
-        meta, margin = state.meta[0], 20 * MOST_PARTS * len(state.work)
-        name = "matches"
-        if meta["pairs"] + 2 * len(state.work) > meta["pair_room"]:
-            name = "pairs"
-        elif meta["tables"] + margin > meta["table_room"]:
-            name = "tables"
+        name = records.POOLS[state.meta["lacking"][0]]
         old = getattr(state, name)
         larger = np.zeros(2 * len(old), old.dtype)
         larger[: len(old)] = old

@@ -1,4 +1,4 @@
-"""The moves on words. Each leaves the posterior over seatings invariant, and acts on the word in hand.
+"""Moves on the word in hand. Each leaves the posterior over seatings invariant.
 
 By token, only counts are kept: x_s tokens of the word under analysis s, and the table sizes n_k of
 each fragment f. The target is then the joint times Π 1/x_s! · Π_f n_f! / Π_k n_k!.

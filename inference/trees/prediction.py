@@ -17,7 +17,8 @@ from . import export
 from .counts import log_flip, log_joinable, log_rule
 from .inside import inside, log_analysis, sample_cuts, weigh_draw
 from .layout import Layout, run_pass
-from .state import NONE, State, view
+from .rows import view
+from .state import NONE, State
 from .store import intern_analysis, take_word
 from .sweeps import score_words
 
@@ -32,7 +33,7 @@ def frozen_states(
     state = None
     for snapshot in snapshots:
         # Draws of a lexicon share most pairs, so one store serves until it is full.
-        if state is None or state.meta["pairs"][0] + needed + 2 * len(state.work) > len(
+        if state is None or state.meta["pairs"][0] + needed + 8 * len(state.work) > len(
             state.pairs
         ):
             state = layout.empty_state(words, nodes, 2 * needed, 0, 0)

@@ -11,7 +11,7 @@ from .inside import inside
 from .moves import accepts
 from .seats import log_choices, loose_table, move_fragment
 from .state import MOST_PARTS, NONE, State
-from .store import follow
+from .store import follow, has_room
 
 LEAST_TAIL = 0.3
 """Sibuya's law with a smaller index would almost never give a part that fits."""
@@ -70,13 +70,19 @@ def _log_split(s: State, root: int, kept: int, moved: int, parts: int, more: int
     return total + math.log(factor) + log_rising(kept + 1.0, moved) - log_rising(kept - a, moved)
 
 
+@inline
+def _grows(s: State, root: int) -> bool:
+    grows = False
+    for at in range(root + 1, s.work[root].end):
+        grows |= s.work[at].pair != NONE
+    return grows
+
+
 @helper
 def _move_bodies(s: State, root: int, change: int, rng: Generator) -> float:
     """Add or remove what that many tables of the fragment in hand computed; give log(π / q)."""
-    end, grows = s.work[root].end, False
-    for at in range(root + 1, end):
-        grows |= s.work[at].pair != NONE
-    if not grows:
+    end = s.work[root].end
+    if not _grows(s, root):
         return move_fragment(s, root, change, True, True, rng)
     total = 0.0
     for _ in range(abs(change)):
@@ -141,7 +147,33 @@ def split_or_merge(s: State, root: int, rng: Generator) -> None:
     tables uniformly. With t tables, a split that leaves m of n customers has the ratio
     w(m)/w(n) · m/n · Π_i (b + a(T + i)) w(d_i) / ((t + i) q(d_i)) · π/q of the k new bodies.
     """
-    most = min(math.sqrt(s.pairs[s.work[root].pair].customers) + 1.0, MOST_PARTS)
-    parts = int(most ** rng.random())
+    # A fragment that grows a child pays for it at each table, and so has few.
+    power = 0.15 if _grows(s, root) else 0.3
+    scale = min(0.7 + power * math.log(s.pairs[s.work[root].pair].customers), math.log(MOST_PARTS))
+    parts = int(math.exp(scale * rng.random()))
     ratio = _split(s, root, parts, rng) if rng.random() < 0.5 else _merge(s, root, parts, rng)
     finish(s, ratio > -math.inf and accepts(ratio, rng))
+
+
+@helper
+def split_tables(s: State, number: int, share: float, rng: Generator) -> bool:
+    """`split_or_merge` the fragments that fit the word in hand; False if room runs out first.
+
+    The word's own whole fragment gets more moves the more it is used, since the largest tables are
+    what moves the log joint. Others fit many words, and get a move from a tenth of them. A move
+    leaves its fragment's customers as they are, so the schedule may depend on those.
+    """
+    word = s.words[number]
+    own = int(1.0 + math.log(word.tokens) / 2 + share * word.tokens)
+    if not has_room(s, 0, (own + s.work[0].end_match + 8) * MOST_PARTS * word.nodes):
+        return False
+    for at in range(word.nodes):
+        for match in range(s.work[at].whole_match, s.work[at].end_match):
+            if s.pairs[s.matches[match].pair].customers < 2:
+                continue
+            moves = own if at == 0 and not s.matches[match].open else int(rng.random() < 0.1)
+            if moves:
+                take_fragment(s, at, match)
+            for _ in range(moves):
+                split_or_merge(s, at, rng)
+    return True

@@ -4,12 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..numerics.jit import inline
-from .rows import rows
-
 NONE = -1
-MOST_PARTS = 16
+MOST_PARTS = 32
 """The most tables that one move opens for one fragment."""
+POOLS = ("matches", "pairs", "tables")
+"""The arrays that grow. `lacking` says which one a pass found too small."""
 
 
 def _record(**fields: str) -> np.dtype[Any]:
@@ -20,7 +19,7 @@ def _record(**fields: str) -> np.dtype[Any]:
 
 META = _record(
     i8="by_token per_rule pcfg unstored_rules can_halt rules pairs pair_room bucket_mask "
-    "tables table_room spare_table match_room logged epoch proposed accepted"
+    "tables table_room spare_table match_room lacking logged epoch proposed accepted"
 )
 """The variant, how full each pool is, and counts of proposals."""
 WORD = _record(i8="tokens first_cell", i4="first_node nodes first_slot slots repeats")
@@ -38,7 +37,7 @@ RESTAURANT = _record(f8="discount concentration", i8="customers tables")
 PAIR = _record(
     f8="joinable",
     i8="joinable_key customers loose",
-    i4="left right next rule first_table tables visited",
+    i4="left right next rule first_table tables",
 )
 """A rule with its first few variables settled: `left` is the same without the last of them, and
 `right` is the fragment grown there, or NONE. Rule r alone is pair r. With every variable settled,
@@ -46,8 +45,9 @@ a pair is a fragment. `loose` customers are those that are exchangeable: by toke
 type, those that other tables sent."""
 BUCKET = _record(i4="first")
 TABLE = _record(i8="customers loose", i4="pair next previous")
-MATCH = _record(f8="below", i4="pair left right child")
-"""A pair that fits at a node, the matches that it is made of, and the node of its last variable."""
+MATCH = _record(f8="below", i4="pair left right child", b1="open")
+"""A pair that fits at a node, the matches that it is made of, and the node of its last variable.
+It is `open` if it leaves a variable anywhere."""
 WORK = _record(
     f8="joinable",
     i8="block passes",
@@ -80,26 +80,3 @@ class State(NamedTuple):
     work: Any
     values: Any
     log: Any
-
-
-@inline
-def view(state: State) -> State:
-    """The same state as bare pointers, for compiled callers only."""
-    return State(
-        rows(state.meta),
-        rows(state.words),
-        rows(state.nodes),
-        rows(state.slots),
-        rows(state.cells),
-        rows(state.rules),
-        rows(state.categories),
-        rows(state.coins),
-        rows(state.restaurants),
-        rows(state.pairs),
-        rows(state.buckets),
-        rows(state.tables),
-        rows(state.matches),
-        rows(state.work),
-        rows(state.values),
-        rows(state.log),
-    )

@@ -46,6 +46,18 @@ def intern_analysis(s: State, nodes: int) -> None:
             child = below.end
 
 
+@inline
+def has_room(s: State, pairs: int, tables: int) -> bool:
+    """Whether that many more pairs and tables fit. If they do, only matches can be lacking."""
+    meta = s.meta[0]
+    meta.lacking = 0
+    if meta.pairs + pairs > meta.pair_room:
+        meta.lacking = 1
+    elif meta.tables + tables > meta.table_room:
+        meta.lacking = 2
+    return bool(meta.lacking == 0)
+
+
 @helper
 def take_word(s: State, number: int) -> bool:
     """Take a word in hand and find the pairs that fit each node; False if room runs out.
@@ -53,9 +65,7 @@ def take_word(s: State, number: int) -> bool:
     Matches come in an order that depends only on their shapes, never on their numbers.
     """
     word, meta = s.words[number], s.meta[0]
-    if meta.pairs + 2 * word.nodes > meta.pair_room:
-        return False
-    if meta.tables + 2 * word.nodes > meta.table_room:
+    if not has_room(s, 8 * word.nodes, 8 * word.nodes):
         return False
     used = 0
     for at in range(word.nodes - 1, -1, -1):
@@ -71,6 +81,7 @@ def take_word(s: State, number: int) -> bool:
         if used == meta.match_room:
             return False
         s.matches[used].pair, s.matches[used].left, s.matches[used].below = node.rule, NONE, 0.0
+        s.matches[used].open = False
         used += 1
         child = at + 1
         while child < node.end:
@@ -85,6 +96,7 @@ def take_word(s: State, number: int) -> bool:
                             return False
                         match = s.matches[used]
                         match.pair, match.left, match.right, match.child = pair, left, right, child
+                        match.open = right == NONE or s.matches[right].open or s.matches[left].open
                         used += 1
             level, child = level_end, below.end
         node.whole_match, node.end_match = level, used

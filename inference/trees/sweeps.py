@@ -12,10 +12,16 @@ from ..numerics.special import log_rising
 from .counts import finish
 from .inside import inside, log_analysis, weigh_draw
 from .moves import propose_cuts, reseat, seat_analysis, shift_tokens
+from .rows import view
 from .slots import transfer
-from .splits import split_or_merge, take_fragment
-from .state import MOST_PARTS, NONE, State, view
+from .splits import split_tables
+from .state import NONE, State
 from .store import take_word
+
+SPLIT, RESEAT, SHIFT = 1, 2, 4
+EVERY_MOVE = SPLIT + RESEAT + SHIFT
+FREQUENT = 16
+"""A word with this many tokens gets more shifts."""
 
 
 @compiled
@@ -69,44 +75,27 @@ def reseat_words(state: State, done: int, words: Ints, rng: Generator) -> int:
 
 
 @compiled
-def shift_words(state: State, done: int, words: Ints, rng: Generator) -> int:
-    """`shift_tokens` for each word that has more than one analysis."""
-    s = view(state)
-    for step in range(done, len(words)):
-        word = s.words[words[step]]
-        if word.nodes > 1 and word.tokens > 0 and s.meta[0].can_halt:
-            if not take_word(s, words[step]):
-                return step
-            shift_tokens(s, words[step], rng)
-    return len(words)
+def move_tokens(
+    state: State, done: int, words: Ints, share: float, moves: int, rng: Generator
+) -> int:
+    """By token, for each word: split or merge its tables, reseat a token, and shift tokens.
 
-
-@compiled
-def split_tables(state: State, done: int, words: Ints, rng: Generator) -> int:
-    """`split_or_merge` each stored fragment of each word, the more often the more it is used.
-
-    These moves change neither which fragments are stored nor the moved fragment's customers, so
-    the schedule may depend on both. A fragment is visited once in each epoch.
+    All moves on a word come together, while its counts are in the processor's cache. `moves` is a
+    sum of SPLIT, RESEAT and SHIFT. A hapax needs no shift, which would only reseat its one token.
     """
     s = view(state)
-    meta = s.meta[0]
     for step in range(done, len(words)):
-        if not take_word(s, words[step]):
+        number = words[step]
+        word = s.words[number]
+        if word.tokens == 0:
+            continue
+        if not take_word(s, number) or (moves & SPLIT and not split_tables(s, number, share, rng)):
             return step
-        nodes = s.words[words[step]].nodes
-        for at in range(nodes):
-            for match in range(s.work[at].whole_match, s.work[at].end_match):
-                pair = s.pairs[s.matches[match].pair]
-                if pair.visited == meta.epoch:
-                    continue
-                repeats = 0 if pair.customers < 2 else int(1.0 + math.log(pair.customers) / 2)
-                if meta.tables + repeats * MOST_PARTS * nodes > meta.table_room:
-                    return step
-                pair.visited = meta.epoch
-                if repeats:
-                    take_fragment(s, at, match)
-                for _ in range(repeats):
-                    split_or_merge(s, at, rng)
+        if moves & RESEAT and not _has_no_choice(s, number):
+            reseat(s, number, rng)
+        if moves & SHIFT and word.nodes > 1 and word.tokens > 1 and s.meta[0].can_halt:
+            for _ in range(1 if word.tokens < FREQUENT else 3):
+                shift_tokens(s, number, rng)
     return len(words)
 
 

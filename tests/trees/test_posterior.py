@@ -1,0 +1,135 @@
+"""The compiled kernel against enumeration: whole, move by move, and in every variant."""
+
+import arviz
+import numpy as np
+import pytest
+from scipy.special import gammaln
+from tiny import BRANCHING, RECURSIVE, SHARED, reference_fits
+
+from wuglab import datasets, inference, models
+from wuglab.inference.trees import sweeps
+from wuglab.inference.trees.kernel import TreeKernel
+
+FIXED = {"discount": 0.4, "concentration": 0.7}
+VARIANTS = [
+    models.FragmentGrammar(**FIXED, memoized=["N", "X"]),
+    models.FragmentGrammar(**FIXED, memoized=["A", "X"], base="pcfg"),
+    models.FullListing(**FIXED, memoized=["A", "X"]),
+    models.TreeSubstitutionGrammar(**FIXED),
+    models.AffixGrammar(**FIXED),
+    models.FragmentGrammar(**FIXED, restaurants="rule", base="pcfg", grow_prior=0.3),
+    models.FragmentGrammar(
+        discount={"N": 0.1, "A": 0.7, "S": 0.0, "X": 0.5},
+        concentration=2.0,
+        rule_prior={"(A good)": 3.0, "X": 0.3},
+        grow_prior={"ness:A>N": (4.0, 1.0), ("(S (X) (X))", 1): (0.3, 2.0)},
+    ),
+]
+MIXED = datasets.Corpus(
+    {"(N (N (A good) ness) dom)": 2, "(N (A good) ness)": 1, "(S (X a) (X a))": 1, "(X b)": 1}
+)
+
+
+def table_counts(kernel, steps=4000, sweeps_each=3, seed=0):
+    rng = np.random.default_rng(seed)
+    state, words = kernel.init(rng, 0), np.tile(kernel.everyone, sweeps_each)
+    counts = np.empty(steps)
+    for step in range(steps):
+        kernel.sweep(state, words, rng)
+        counts[step] = state.seats.restaurants["tables"].sum()
+    return counts
+
+
+def z_score(counts, expected):
+    batches = counts.reshape(40, -1).mean(axis=1)
+    return abs(batches.mean() - expected) / (batches.std(ddof=1) / np.sqrt(40) + 1e-9)
+
+
+def expected_tables(model, corpus, seating):
+    return sum(inference.exact(model, corpus, seating=seating).tables.values())
+
+
+@pytest.mark.parametrize(("model", "corpus", "exact"), reference_fits(sampled=True))
+def test_reference_tables_and_predictions(model, corpus, exact):
+    fit = inference.fit(model, corpus, seating=exact["seating"], chains=1, draws=3000, workers=1)
+    tables = fit.lexicon().set_index("fragment")["tables"]
+    assert set(tables.index) <= set(exact["tables"])
+    for fragment, expected in exact["tables"].items():
+        assert tables.get(fragment, 0) == pytest.approx(expected, abs=0.01 + 0.1 * expected**0.5)
+    draws = np.exp(fit.log_prob(list(exact["predictive"]), by_draw=True))
+    for values, expected in zip(draws.T, exact["predictive"].values(), strict=True):
+        assert z_score(values, expected) < 4.5
+
+
+@pytest.mark.parametrize("corpus", [SHARED, RECURSIVE, BRANCHING], ids=["stem", "nested", "twin"])
+@pytest.mark.parametrize(
+    ("model", "moves"),
+    [
+        (models.FragmentGrammar(**FIXED), sweeps.RESEAT),
+        (models.FullListing(**FIXED), sweeps.SPLIT),
+        (models.FullListing(discount=0.1, concentration=3.0), sweeps.SPLIT),
+    ],
+    ids=["reseat", "split", "split-small-discount"],
+)
+def test_each_token_move_alone(model, moves, corpus):
+    kernel = TreeKernel(model, corpus, corpus.grammar, "by_token")
+    kernel.moves = moves
+    counts = table_counts(kernel, sweeps_each=30)
+    assert z_score(counts, expected_tables(model, corpus, "by_token")) < 4
+
+
+@pytest.mark.parametrize("words", [{"(N (A a) x)": 4, "(N (A b) x)": 2}, {"(N (N (N a) x) x)": 3}])
+@pytest.mark.parametrize("model", [models.FragmentGrammar(**FIXED), *VARIANTS[3:5]], ids=repr)
+def test_shift_alone(model, words):
+    corpus = datasets.Corpus(words)
+    kernel = TreeKernel(model, corpus, corpus.grammar, "by_token")
+    kernel.moves = sweeps.SHIFT
+    counts = table_counts(kernel, sweeps_each=40)
+    assert z_score(counts, expected_tables(model, corpus, "by_token")) < 4
+
+
+@pytest.mark.parametrize("discount", [0.1, 0.6])
+def test_splits_of_many_large_parts(discount):
+    """One word of 400 tokens, whose table count follows generalised Stirling numbers."""
+    tokens, concentration, stirling = 400, 2.0, np.zeros(1)
+    for seated in range(1, tokens):
+        joined = stirling + np.log(seated - discount * np.arange(1, seated + 1))
+        stirling = np.logaddexp(np.append(joined, -np.inf), np.append(-np.inf, stirling))
+    tables = np.arange(1, tokens + 1)
+    opened = np.cumsum(np.log(concentration + discount * (tables - 1)))
+    weights = stirling + opened + gammaln(tables + 1) - gammaln(tables + 2)
+    weights = np.exp(weights - weights.max())
+    corpus = datasets.Corpus({"(A a)": tokens})
+    model = models.FullListing(discount, concentration)
+    kernel = TreeKernel(model, corpus, datasets.Grammar(["(A a)", "(A b)"]), "by_token")
+    kernel.moves = sweeps.SPLIT
+    assert z_score(table_counts(kernel, sweeps_each=30), weights @ tables / weights.sum()) < 4
+
+
+@pytest.mark.parametrize("seating", ["by_type", "by_token"])
+@pytest.mark.parametrize("model", VARIANTS, ids=repr)
+def test_variants_by_settings(model, seating):
+    exact = inference.exact(model, MIXED, seating=seating)
+    fit = inference.fit(model, MIXED, seating=seating, chains=1, draws=2000, workers=1)
+    assert fit.kernel == "compiled"
+    assert z_score(fit.posterior["n_tables"].values[0], sum(exact.tables.values())) < 4
+    words = [*MIXED, "(S (X b) (X a))", "(N (N (N (A good) ness) dom) dom)"]
+    draws = np.exp(fit.log_prob(words, by_draw=True))
+    for values, expected in zip(draws.T, np.exp(exact.log_prob(words)), strict=True):
+        assert z_score(values, expected) < 4.5
+
+
+def test_a_missing_correction_is_noticed():
+    model = models.FragmentGrammar(discount=0.1, concentration=0.3)
+    corpus = datasets.Corpus({"(S (X a) (X a) (X a))": 1, "(S (X b) (X b) (X a))": 1})
+    kernel = TreeKernel(model, corpus, corpus.grammar, "by_type")
+    expected = expected_tables(model, corpus, "by_type")
+    assert z_score(table_counts(kernel, steps=16_000), expected) < 4
+    kernel.words["repeats"] = False
+    assert z_score(table_counts(kernel, steps=16_000), expected) > 6
+
+
+def test_arviz_takes_the_posterior():
+    fit = inference.fit(models.FragmentGrammar(), SHARED)
+    summary = arviz.summary(fit.posterior)
+    assert {"log_joint", "n_tables", "discount[N]", "novelty[ness:A>N]"} <= set(summary.index)

@@ -1,0 +1,116 @@
+"""The kernel's log joint is the Pyro program's, and its hyperparameter moves are calibrated."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from pyro import poutine
+from scipy import stats
+from tiny import BRANCHING, RECURSIVE, SHARED, VERBS
+
+from wuglab import datasets, inference, models
+from wuglab.inference.trees.kernel import TreeKernel
+
+MODELS = [
+    models.FragmentGrammar(),
+    models.FragmentGrammar(discount=0.0, concentration=models.Gamma(2, 1), rule_prior=0.4),
+    models.FullListing(concentration=1.5),
+    models.TreeSubstitutionGrammar(),
+    models.AffixGrammar(),
+    models.FragmentGrammar(concentration=1.0, restaurants="rule", grow_prior=0.3),
+]
+LABELS = st.sampled_from("AB")
+TREES = st.recursive(
+    st.builds(datasets.Tree, LABELS, st.tuples(st.sampled_from("xy"))),
+    lambda below: st.builds(
+        datasets.Tree, LABELS, st.lists(below | st.just("z"), min_size=1, max_size=3)
+    ),
+    max_leaves=5,
+)
+
+
+def assert_tied(model, corpus, seating, seed):
+    kernel = TreeKernel(model, corpus, corpus.grammar, seating)
+    rng = np.random.default_rng(seed)
+    state = kernel.init(rng, seed)
+    for iteration in range(7):
+        state = kernel.step(state, rng, iteration)
+    explicit = kernel.seating_of(state)
+    values = {
+        name: torch.tensor(value, dtype=torch.float64 if isinstance(value, float) else None)
+        for name, value in explicit.site_values(kernel.layout.model, corpus.grammar).items()
+    }
+    trace = poutine.trace(poutine.condition(model, values)).get_trace(corpus, corpus.n_tokens)
+    assert not trace.stochastic_nodes
+    assert datasets.Corpus(trace.nodes["_RETURN"]["value"]) == corpus
+    assert float(trace.log_prob_sum()) == pytest.approx(kernel.log_joint(state), abs=1e-8)
+    assert kernel.log_joint(kernel.state_from(explicit)) == pytest.approx(kernel.log_joint(state))
+
+
+@pytest.mark.parametrize("seating", ["by_type", "by_token"])
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+def test_log_joint_is_the_programs(model, seating):
+    for seed, corpus in enumerate([SHARED, RECURSIVE, BRANCHING, VERBS]):
+        assert_tied(model, corpus.with_counts(corpus.counts**3 + 1), seating, seed)
+
+
+@given(
+    st.dictionaries(TREES, st.integers(1, 20), min_size=1, max_size=4),
+    st.sampled_from([*MODELS, models.FragmentGrammar(memoized=[])]),
+    st.sampled_from(["by_type", "by_token"]),
+    st.integers(0, 3),
+)
+def test_log_joint_on_any_trees(words, model, seating, seed):
+    assert_tied(model, datasets.Corpus(words), seating, seed)
+
+
+def test_a_changed_program_never_gets_the_compiled_kernel():
+    class Settled(models.FragmentGrammar):
+        discount: float = 0.2
+
+    class Changed(models.FragmentGrammar):
+        def program(self, grammar):
+            return models.choose_rule(grammar)
+
+    options = {"chains": 1, "draws": 100, "warmup": 0, "workers": 1}
+    assert inference.fit(Settled(), SHARED, **options).kernel == "compiled"
+    assert inference.fit(Changed(), SHARED, **options).kernel == "generic"
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        models.FragmentGrammar(concentration=models.LogNormal(1.0, 1.0)),
+        models.FragmentGrammar(
+            models.Beta(models.Gamma(8, 2), 3.0),
+            models.LogNormal(models.Normal(0.5, 1.0), 0.5),
+            restaurants="rule",
+        ),
+    ],
+    ids=["by-category", "shared-priors"],
+)
+def test_simulation_based_calibration(model):
+    """The true hyperparameters rank uniformly among the draws (Talts and others, 2018)."""
+    stems = [f"(A {letter})" for letter in "abcdefgh"]
+    grammar = datasets.Grammar(["(N (A) ness)", "(N (A) th)", *stems])
+    ranks = {}
+    for seed in range(120):
+        torch.manual_seed(seed)
+        trace = poutine.trace(model).get_trace(grammar, 25)
+        corpus = datasets.Corpus(trace.nodes["_RETURN"]["value"])
+        kernel, rng = TreeKernel(model, corpus, grammar, "by_token"), np.random.default_rng(seed)
+        state, draws, words = kernel.init(rng, 0), [], np.tile(kernel.everyone, 5)
+        for iteration in range(250):
+            kernel.sweep(state, words, rng)
+            kernel.resample_hyperparameters(state, rng)
+            if iteration >= 60 and iteration % 10 == 0:
+                draws.append(state.nodes["value"].copy())
+        for name, column in zip(
+            kernel.layout.hyperparameters.names, np.array(draws).T, strict=True
+        ):
+            if site := trace.nodes.get(f"seat/{name}"):
+                ranks.setdefault(name, []).append((column < float(site["value"])).sum())
+    assert len(ranks) >= 4
+    for name, own in ranks.items():
+        assert stats.chisquare(np.bincount(np.array(own) // 4, minlength=5)).pvalue > 0.002, name
