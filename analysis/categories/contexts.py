@@ -30,7 +30,8 @@ class Contexts:
         self.boundary = len(timeline.vocabulary)
         base = self.boundary + 1
         beside = _neighbours(timeline.words, timeline.utterances, self.boundary)
-        columns, members = [], []
+        columns = []
+        members: list[Ints] = []
         for shape, (name, offsets) in enumerate(SHAPES.items()):
             first, second = beside[offsets[0]], beside[offsets[-1]]
             keys = np.where(np.minimum(first, second) == _NONE, _NONE, first * base + second)

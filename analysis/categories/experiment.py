@@ -220,7 +220,7 @@ class CategoryExperiment:
         tallies = {}
         for stage in self.contexts.stages(indices):
             rows = [tally(len(one.cues), one.classify()) for one in self.memories(learners, stage)]
-            baseline = _majority_answers(stage.labels, self.timeline.test_words, size)
+            baseline = np.full(len(gold), _commonest(stage.labels))
             tallies[stage.index] = np.array([*rows, tally(0, baseline)])
         return tallies
 
@@ -263,11 +263,10 @@ class CategoryExperiment:
         return table
 
 
-def _majority_answers(labels: Ints, words: Ints, size: int) -> Ints:
-    """For each word, the category that most other training words have."""
-    own = labels[words, None] == np.arange(size)
-    others = np.bincount(labels[labels != NO_CATEGORY], minlength=size) - own
-    return np.where(others.any(axis=1), others.argmax(axis=1), NO_ANSWER)
+def _commonest(labels: Ints) -> int:
+    """The category that most training words have."""
+    known = labels[labels != NO_CATEGORY]
+    return int(np.bincount(known).argmax()) if len(known) else NO_ANSWER
 
 
 def category_learning(

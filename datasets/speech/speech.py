@@ -91,6 +91,8 @@ class Speech:
         part = copy.copy(self)
         part.__dict__.pop("checksum", None)
         part._tokens = self._tokens[self._tokens["child"].isin(matches)].reset_index(drop=True)
+        for name in part._tokens.select_dtypes("category"):
+            part._tokens[name] = part._tokens[name].cat.remove_unused_categories()
         return part
 
     def summary(self) -> pd.DataFrame:

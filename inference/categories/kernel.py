@@ -71,21 +71,25 @@ class MixtureKernel(Kernel[State]):
     def gibbs(self, state: State, rng: np.random.Generator, heat: float = 1.0) -> State:
         """Reseat every word: see `moves.gibbs`."""
         category_of, nodes = state
+        discount, concentration = nodes["value"][:2]
         word = 0
         while word < len(category_of):
             counts = moves.tally(self.words, category_of)
             word = moves.gibbs(
-                self.words, counts, category_of, word, *nodes["value"][:2], heat, rng
+                self.words, counts, category_of, word, discount, concentration, heat, rng
             )
         return State(_renumbered(category_of), nodes)
 
     def regroup(self, state: State, rng: np.random.Generator) -> State:
         """Try to split, merge or redivide categories: see `moves.regroup`."""
         category_of, nodes = state
+        discount, concentration = nodes["value"][:2]
         left = REGROUPINGS
         while left:
             counts = moves.tally(self.words, category_of)
-            left = moves.regroup(self.words, counts, category_of, left, *nodes["value"][:2], rng)
+            left = moves.regroup(
+                self.words, counts, category_of, left, discount, concentration, rng
+            )
         return State(_renumbered(category_of), nodes)
 
     def log_joint(self, state: State) -> float:

@@ -33,7 +33,7 @@ def classify(
         return [np.asarray(part, np.int32) for part in (matrix.indptr, matrix.indices, matrix.data)]
 
     rest = (np.asarray(values, np.int64) for values in (cues, labels, frequency, own))
-    answers: Array = _classify(*parts(memory), *parts(queries), *rest)  # type: ignore[call-arg]
+    answers: Array = _classify(*parts(memory), *parts(queries), *rest)
     return answers
 
 

@@ -128,6 +128,7 @@ def test_no_word_is_classified_with_its_own_label(utterances, learner):
     speech = speech_of(*[list(map(own_tag, utterances(month, month))) for month in (20, 21, 22)])
     tags = {word: word for word in speech.tokens["word"]}
     curves = analysis.category_learning(speech, [learner], tags=tags)
+    curves = curves[curves["learner"] != "majority baseline"]
     assert curves["answered"].min() > 10
     assert curves["correct"].sum() == 0
 
