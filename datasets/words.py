@@ -27,6 +27,7 @@ _COLUMNS = {
     **dict.fromkeys(("words", "form", "wordform", "token", "type", "spelling"), "word"),
     **dict.fromkeys(("counts", "freq", "frequency", "tokens", "n"), "count"),
 }
+_HEADERS = (["word", "count"], ["count", "word"])
 _TOKEN = regex.compile(r"[\pL\pM\pN]+(?:[-'’.@/_&:\u200c\u200d]+[\pL\pM\pN]+)*")
 _WORD = regex.compile(r"[\pL\pM]+(?:[-'\u200c\u200d][\pL\pM]+)*")
 _NUMERIC = re.compile(r"[-+]?\d[\d.,'’ \u00a0\u202f]*([eE][-+]?\d+)?")
@@ -195,6 +196,8 @@ def _bare_rows(text: str, path: PathLike) -> list[Row]:
         lines = [(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
         cut = 1 if _counts_lead(lines) else -1
         rows = [(n, [" ".join(cells[:cut]), " ".join(cells[cut:])]) for n, cells in lines]
+    if rows and [_COLUMNS.get(own, own) for own in map(str.lower, rows[0][1])] in _HEADERS:
+        rows = rows[1:]
     for line, cells in rows:
         if len(cells) < 2 or not all(cells[:2]) or any(cells[2:]):
             found = excerpt(" ".join(cells).strip())

@@ -34,7 +34,7 @@ def plot_rule(fit: MDLFit, rule: str) -> Figure:
     change = fit.try_rule(rule)["change"].drop(["n_signatures", "n_stems"])[::-1]
     with new_figure(size=(5.5, 2.8)) as (figure, [[axes]]):
         bars = axes.barh(change.index, change, color=[COLOURS[bits > 0] for bits in change])
-        axes.bar_label(bars, [f"{bits:+,.0f}" for bits in change], padding=3)
+        axes.bar_label(bars, [f"{bits:+z,.0f}" for bits in change], padding=3)
         axes.axvline(0, color="black", linewidth=0.6)
         axes.use_sticky_edges = False
         axes.margins(x=0.15)

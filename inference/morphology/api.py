@@ -78,14 +78,14 @@ def _require_own_program(model: MDLMorphology | PitmanYorMorphology) -> None:
 
 
 def _starting_analyses(start: Any, words: WordList, alphabet: Alphabet) -> dict[str, Analysis]:
-    """Each word's derivation with the longest stem."""
+    """Each word's derivation in the largest signature."""
     if not isinstance(start, SignatureGrammar) or start.defaults or start.exceptions:
         raise InputError("start must be a SignatureGrammar that has no rules")
     derivations, analyses = start.derivations(), {}
     for word in words:
         if not (own := derivations.get(start.alphabet.encode(word))):
             raise InputError(f"the starting grammar cannot derive {excerpt(word)}")
-        stem, _, change = max(own, key=lambda analysis: len(analysis[0]))
+        stem, _, change = max(own, key=lambda analysis: len(start.stems[analysis[0]]))
         encoded = alphabet.encode(word)
         analyses[encoded] = (encoded[: len(stem)], encoded[len(stem) :], change)
     return analyses

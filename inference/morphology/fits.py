@@ -101,7 +101,11 @@ class MorphologyFit(Fit):
         }
 
     def _encode(self, word: str) -> str:
-        return self.alphabet.encode(checked_word(word, self.words.spaced))
+        written = checked_word(word, self.words.spaced)
+        # Where the data has no capitals, neither does a word that is asked about.
+        if not any(symbol != symbol.lower() for symbol in self.alphabet.symbols):
+            written = written.lower()
+        return self.alphabet.encode(written)
 
     def _examples(self, encoded: list[str]) -> str:
         return ", ".join(map(self.alphabet.decode, encoded[:4]))

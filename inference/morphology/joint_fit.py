@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...datasets.errors import InputError
+from ...datasets.errors import InputError, excerpt
 from ...datasets.words import WordList, checked_word
 from ...models.morphology.joint import REACH, Inventory, PitmanYorMorphology, kind_of
 from ...models.morphology.letters import LetterModel
@@ -25,6 +25,9 @@ from .joint_kernel import JointKernel
 from .paradigms import paradigm_suffixes
 from .search import search
 
+MAX_WORK = 10**8
+"""How many analyses a chain may weigh before a run with no set length gives up."""
+
 
 class JointFit(SampledFit, MorphologyFit):
     """Draws of every word's stem, suffix and change.
@@ -36,7 +39,6 @@ class JointFit(SampledFit, MorphologyFit):
     sampler: JointKernel
     default_warmup = 100
     default_draws = 200
-    max_default_draws = 700
 
     def __init__(
         self,
@@ -52,6 +54,7 @@ class JointFit(SampledFit, MorphologyFit):
         self.inventory = Inventory(alphabet, (*suffixes,), LetterModel(stems, alphabet.letters))
         """The base distributions, which the Pyro program takes."""
         self.sampler = JointKernel(model, self.inventory, candidates)
+        self.max_default_draws = min(4000, max(300, MAX_WORK // len(self.sampler.layout.options)))
 
     @staticmethod
     def prepare(model: PitmanYorMorphology, words: WordList) -> JointFit:
@@ -69,6 +72,11 @@ class JointFit(SampledFit, MorphologyFit):
             chosen = paradigm_suffixes(sizes, len(words), model.min_cohesion)
         else:
             chosen = [alphabet.encode(checked_word(s, words.spaced)) for s in model.suffixes if s]
+            for suffix in chosen:
+                if not any(word.endswith(suffix) for word in encoded):
+                    raise InputError(
+                        f"no word ends in the suffix {excerpt(alphabet.decode(suffix))}"
+                    )
         suffixes = sorted({"", *chosen})
         candidates = candidate_analyses(encoded, suffixes, model.min_stem)
         whole = set(encoded)

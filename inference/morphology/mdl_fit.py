@@ -19,7 +19,7 @@ from ..storage import Contents
 from .fits import MorphologyFit, saved_words
 from .lexicon import UNIT, Lexicon
 from .rule_kernel import RuleKernel, State
-from .rule_proposals import families
+from .rule_proposals import families, suffix_stems
 from .rule_search import RuleSpace
 from .search import Found, encoded_counts
 
@@ -166,7 +166,10 @@ class MDLFit(MorphologyFit):
         contexts = self._state.lexicon.contexts
         changing = {context for context, own in contexts.items() if own[0].keys() != {NO_CHANGE}}
         users: dict[Rule, dict[str, str]] = defaultdict(dict)
-        for word, (stem, suffix, change) in self.analyses.items():
+        # The commonest suffixes make the best examples.
+        popularity = suffix_stems(self._state.lexicon)
+        ordered = sorted(self.analyses.items(), key=lambda own: -popularity[own[1][1]])
+        for word, (stem, suffix, change) in ordered:
             if suffix and (context := self.alphabet.context(stem, suffix)) in changing:
                 users[Rule(change, context)].setdefault(stem, word)
         return dict(users)

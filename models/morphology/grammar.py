@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import log2
+from typing import Generic, TypeVar
+
+import numpy as np
 
 from ...datasets.errors import InputError, excerpt
 from ...datasets.words import WordList
@@ -12,6 +15,8 @@ from .priors import GoldsmithPrior, Text
 from .spelling import NO_CHANGE, Alphabet, Analysis, Change, Rule, join
 
 PARTS = ("lists", "stems", "suffixes", "signatures", "rules", "exceptions", "corpus")
+
+Option = TypeVar("Option")
 
 Signature = tuple[str, ...]
 """A set of suffixes, sorted."""
@@ -91,6 +96,15 @@ class SignatureGrammar:
         return f"<SignatureGrammar: {signatures:,} signatures, {len(self.stems):,} stems>"
 
 
+class Menu(Generic[Option]):
+    """Options that are chosen in proportion to their tokens."""
+
+    def __init__(self, tokens: Mapping[Option, float]) -> None:
+        self.options = list(tokens)
+        self.positions = {option: position for position, option in enumerate(tokens)}
+        self.weights = np.array(list(tokens.values()), float)
+
+
 class Usage:
     """Token counts for each part of a grammar. A word's derivations share its tokens equally."""
 
@@ -127,6 +141,11 @@ class Usage:
             for morph in (morph for morph, tokens in morphs.items() if not tokens):
                 shown = excerpt(alphabet.decode(morph))
                 raise InputError(f"no word uses {shown} as the grammar does, so it has no code")
+        self.signature_menu = Menu({key: sum(own.values()) for key, own in self.signatures.items()})
+        self.suffix_menus = {key: Menu(own) for key, own in self.signatures.items()}
+        self.stem_menus = {
+            key: Menu({stem: self.stems[stem] for stem in own}) for key, own in self.members.items()
+        }
 
     def bits(self, prior: GoldsmithPrior) -> dict[str, float]:
         """Each part of the description length."""

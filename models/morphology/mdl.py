@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from math import log
-from typing import ClassVar, TypeVar
-
-import numpy as np
+from typing import ClassVar
 
 from ...datasets.errors import InputError
 from ...datasets.words import WordList
 from ..base import Model, require_one_of, require_whole
-from .grammar import SignatureGrammar, Usage
+from .grammar import Menu, Option, SignatureGrammar, Usage
 from .priors import GoldsmithPrior, ModifiedPrior
 from .spelling import join
 
 PRIORS = {"goldsmith": GoldsmithPrior, "modified": ModifiedPrior}
 MAX_TOKENS_PER_TYPE = 100
-
-Option = TypeVar("Option")
 
 
 class MorphologyModel(Model):
@@ -69,12 +65,9 @@ class MDLMorphology(MorphologyModel):
     ) -> str:
         """Draw a signature, then a stem and a suffix of it, or observe those that are given."""
         grammar = usage.grammar
-        sizes = {key: sum(own.values()) for key, own in usage.signatures.items()}
-        signature = _draw(f"{name}/signature", sizes, grammar.stems.get(stem or ""))
-        stem = _draw(
-            f"{name}/stem", {own: usage.stems[own] for own in usage.members[signature]}, stem
-        )
-        suffix = _draw(f"{name}/suffix", usage.signatures[signature], suffix)
+        signature = _draw(f"{name}/signature", usage.signature_menu, grammar.stems.get(stem or ""))
+        stem = _draw(f"{name}/stem", usage.stem_menus[signature], stem)
+        suffix = _draw(f"{name}/suffix", usage.suffix_menus[signature], suffix)
         return grammar.alphabet.decode(join(stem, suffix, grammar.change(stem, suffix)))
 
     def description_length(self, grammar: SignatureGrammar, words: WordList) -> dict[str, float]:
@@ -101,12 +94,11 @@ class MDLMorphology(MorphologyModel):
         return words if self.counts_tokens(words) else WordList(list(words), spaced=words.spaced)
 
 
-def _draw(name: str, weights: dict[Option, float], observed: Option | None) -> Option:
+def _draw(name: str, menu: Menu[Option], observed: Option | None) -> Option:
     import pyro
     import torch
 
     from ..sites import Choice
 
-    options = list(weights)
-    index = None if observed is None else torch.tensor(options.index(observed))
-    return options[int(pyro.sample(name, Choice(np.array([*weights.values()])), obs=index))]
+    index = None if observed is None else torch.tensor(menu.positions[observed])
+    return menu.options[int(pyro.sample(name, Choice(menu.weights), obs=index))]
