@@ -112,7 +112,8 @@ class GrammarFit(Fit, ParsesStrings):
 
     def __repr__(self) -> str:
         verdict = self.convergence() or "nothing to converge"
-        return f"<Fit of {self.model!r} to {repr(self.corpus).strip('<>')}\n kernel: {self.kernel}; {verdict}>"
+        corpus = repr(self.corpus).strip("<>")
+        return f"<Fit of {self.model!r} to {corpus}\n kernel: {self.kernel}; {verdict}>"
 
     def _overview(self) -> pd.DataFrame | None:
         return self.lexicon() if getattr(self, "draws", 1) else None
