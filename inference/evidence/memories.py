@@ -1,0 +1,119 @@
+"""Each kind of fit's kept counts, by the urns and restaurants of its program."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...models.memoizer import PitmanYor
+from ...models.places import Slot
+from ...models.primitives import Urn
+from ..closed_form.fits import ParsingFit
+from ..generic.fit import GenericFit
+from ..generic.prediction import Query, Speaker
+from ..grammar.base import GrammarFit
+from ..grammar.forest import forest_of, rule_categories
+from ..grammar.roots import Roots
+from ..numerics.hyperparameters import lay_out
+from ..trees.explicit import pair_trees
+from ..trees.fit import TreeFit
+from .replicates import Memory, Restaurant
+
+
+def memory_of(fit: GrammarFit) -> Memory | None:
+    """None for an estimator, which has no posterior to update."""
+    if isinstance(fit, GenericFit):
+        return GenericMemory(fit)
+    if isinstance(fit, TreeFit):
+        return FragmentMemory(fit)
+    return RuleMemory(fit, fit.model) if isinstance(fit, ParsingFit) else None
+
+
+class RuleMemory:
+    """The root categories and the rules, as full parsing counts them."""
+
+    def __init__(self, fit: GrammarFit, model: Any) -> None:
+        self.grammar = grammar = fit.grammar
+        self.speak = model.speaker(grammar)
+        roots, forest = Roots.of(model, fit.corpus, grammar), forest_of(fit.corpus, grammar)
+        self._roots = roots.counts[[*map(grammar.categories.index, grammar.roots)]]
+        self._categories = rule_categories(grammar.rules, grammar)
+        tokens = forest.per_node(fit.corpus.counts)
+        self.rule_uses: Any = np.bincount(forest.rule, tokens, len(grammar.rules))
+
+    def select(self, state: int) -> None:
+        """There is only one state."""
+
+    def uses(self, urn: Urn[Any]) -> ArrayLike:
+        if urn.name == "root":
+            return self._roots
+        counts: ArrayLike = self.rule_uses[
+            self._categories == self.grammar.categories.index(urn.key)
+        ]
+        return counts
+
+    def restaurant(self, memo: PitmanYor[Any], key: Hashable) -> Restaurant:
+        raise AssertionError("full parsing stores nothing")
+
+
+class FragmentMemory(RuleMemory):
+    """The compiled kernel's snapshots, under the fragment grammar's program."""
+
+    def __init__(self, fit: TreeFit) -> None:
+        self.layout, self.snapshots = fit.sampler.layout, fit.snapshots
+        super().__init__(fit, self.layout.model)
+
+    def select(self, state: int) -> None:
+        self.counts = counts = self.snapshots[state]
+        self.rule_uses = counts["rule_uses"]
+        self._trees = pair_trees(self.grammar.rules, counts["left"], counts["right"])
+        owners = self.layout.rules["restaurant"].tolist()
+        for left in counts["left"].tolist():
+            owners.append(owners[left])
+        self._owners = np.where(counts["tables"] > 0, owners, -1)
+
+    def uses(self, urn: Urn[Any]) -> ArrayLike:
+        if urn.name != "grow":
+            return super().uses(urn)
+        if isinstance(slot := urn.key, Slot):
+            coin = self.layout.first_variable[self.grammar.index[slot.parent]] + slot.position
+        else:
+            coin = self.grammar.categories.index(slot)
+        return [self.counts["halted"][coin], self.counts["grown"][coin]]
+
+    def restaurant(self, memo: PitmanYor[Any], key: Hashable) -> Restaurant:
+        number, counts = self.layout.keys.index(key), self.counts
+        a, b = counts["hyperparameters"][[number, len(self.layout.keys) + number]]
+        own = np.flatnonzero(self._owners == number)
+        fragments = [self._trees[pair] for pair in own.tolist()]
+        return Restaurant(a, b, fragments, counts["customers"][own], counts["tables"][own])
+
+
+class GenericMemory(Speaker):
+    """The generic kernel's snapshots, under the model's own program."""
+
+    def __init__(self, fit: GenericFit) -> None:
+        query = Query(fit.model, fit.grammar, fit.sampler.circuit, [])
+        super().__init__(query, np.random.default_rng(0))
+        self.fit, self.speak = fit, self.tracer.speak
+
+    def select(self, state: int) -> None:
+        self.counts = self.fit.sampler.counts_of(self.fit.snapshots[state])
+
+    def uses(self, urn: Urn[Any]) -> ArrayLike:
+        counts: ArrayLike = self._counts_of(urn)
+        return counts
+
+    def restaurant(self, memo: PitmanYor[Any], key: Hashable) -> Restaurant:
+        number, counts = self.tracer.restaurants.get((memo, key)), self.counts
+        if number is None or number >= len(counts.seated):
+            # The corpus never reached it, so it starts empty, at the centre of its priors.
+            a, b = lay_out([key], memo.discount, memo.concentration).nodes["value"][:2]
+            return Restaurant(a, b, [], np.zeros(0), np.zeros(0))
+        own = np.flatnonzero((self.trained.graph.source == number) & (counts.tables > 0))
+        a, b = counts.discount[number], counts.concentration[number]
+        values = [self.values[item] for item in own.tolist()]
+        return Restaurant(a, b, values, counts.customers[own], counts.tables[own])

@@ -1,0 +1,120 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from generic import theories
+
+from wuglab import analysis, models
+from wuglab.datasets import Corpus, Grammar, InputError
+from wuglab.inference import exact, log_evidence
+from wuglab.inference.evidence import schedule, smc
+from wuglab.inference.evidence.particles import CompiledParticles, GenericParticles
+from wuglab.inference.evidence.result import pool
+
+REFERENCE = json.loads((Path(__file__).parents[1] / "reference/exact-posteriors.json").read_text())
+CASES = [(c["corpus"], f) for c in REFERENCE for f in c["fits"] if "log_evidence" in f]
+WORDS = theories.WORDS
+FIXED = {"discount": 0.5, "concentration": 1.0}
+
+
+@pytest.mark.parametrize(("corpus", "case"), CASES)
+def test_the_defaults_match_the_reference(corpus, case):
+    model = getattr(models, case["model"])(**case["settings"])
+    result = log_evidence(model, Corpus(corpus), seating=case.get("seating", "by_token"))
+    error = abs(result.estimate - case["log_evidence"])
+    assert error < min(0.05, 4 * result.standard_error + 1e-9)
+
+
+@pytest.mark.parametrize("seating", ["by_type", "by_token"])
+@pytest.mark.parametrize("population", [CompiledParticles, GenericParticles])
+def test_resampling_and_moves_keep_the_evidence(population, seating, monkeypatch):
+    monkeypatch.setattr(smc, "LEAST_EFFECTIVE_SHARE", 2)
+    model = models.FragmentGrammar(**FIXED)
+    particles = population(model, WORDS, WORDS.grammar, seating)
+    units = np.arange(len(particles.units))
+    steps = schedule.Schedule(list(units[:, None]), units > 0)
+    total = smc.run(particles, steps, 500, np.random.default_rng(0)).sum() + particles.offset
+    assert total == pytest.approx(exact(model, WORDS, seating).log_evidence, abs=0.12)
+
+
+@pytest.mark.parametrize("kernel", ["compiled", "generic"])
+def test_a_learned_concentration_is_integrated_out(kernel, monkeypatch):
+    monkeypatch.setattr(schedule, "FIRST_TOKENS", 0)
+    corpus = Corpus({"(A good)": 8, "(A kind)": 3, "(A warm)": 1})
+    # The shared location adds its variance, so log b is Normal(1, 1).
+    prior = models.LogNormal(models.Normal(1.0, 0.8), 0.6)
+    points, weights = np.polynomial.hermite_e.hermegauss(11)
+    fixed = [exact(models.FullListing(0.3, np.exp(1 + x)), corpus).log_evidence for x in points]
+    expected = np.log(np.average(np.exp(fixed), weights=weights))
+    result = log_evidence(models.FullListing(0.3, prior), corpus, kernel=kernel, particles=100)
+    assert abs(result.estimate - expected) < 4 * result.standard_error < 0.5
+    assert abs(fixed[5] - expected) > 0.5
+
+
+def test_a_program_of_ones_own_on_a_larger_grammar():
+    grammar = Grammar.from_trees(WORDS, ["(A warm)", "(N (A warm) th)"])
+    model = theories.SharedCoin()
+    result = log_evidence(model, WORDS, "by_token", grammar=grammar, particles=400)
+    assert result.kernel == "generic"
+    expected = exact(model, WORDS, "by_token", grammar).log_evidence
+    assert result.estimate == pytest.approx(expected, abs=0.05)
+
+
+def test_the_seed_decides_the_result():
+    first, again, other = (
+        log_evidence(models.FullListing(), WORDS, seed=seed, particles=4).estimate
+        for seed in (1, 1, 2)
+    )
+    assert first == again != other
+
+
+@pytest.mark.parametrize("variance", [0.01, 15.0])
+def test_pooling_is_unbiased_and_its_error_is_the_scatter(variance):
+    step = variance / 40
+    trials = np.random.default_rng(0).normal(-step / 2, np.sqrt(step), (400, 8, 40))
+    estimates, errors = np.transpose([pool(increments) for increments in trials])
+    assert abs(estimates.mean()) < 0.2 * estimates.std()
+    assert 0.75 < estimates.std() / errors.mean() < 1.1
+
+
+@pytest.mark.parametrize("seating", ["by_type", "by_token"])
+def test_the_schedule_adds_every_unit_once(seating):
+    corpus = Corpus({f"(N (A s{n // 3}) x{n % 3})": 1 + 200 // (n + 1) for n in range(60)})
+    units = np.repeat(np.arange(60), corpus.counts if seating == "by_token" else 1)
+    steps = schedule.plan(corpus, corpus.grammar, units, np.random.default_rng(0))
+    assert sorted(np.concatenate(steps.batches)) == list(range(len(units)))
+    assert len(steps.sweeps) == len(steps.batches) > steps.sweeps.sum() > 5
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        (models.DOP1(), {}, "estimator"),
+        (models.ENDOP(), {}, "estimator"),
+        ("FullListing", {}, "grammar model"),
+        (models.FullListing(), {"seating": "type"}, "seating must be"),
+        (models.FullListing(), {"runs": 1}, "runs must be"),
+        (models.FullListing(), {"particles": 0}, "particles must be"),
+        (models.FullListing(), {"grammar": Grammar(["(A good)"])}, "the grammar lacks"),
+        (theories.SharedCoin(), {"kernel": "compiled"}, "kernel must be"),
+    ],
+)
+def test_refusals(model, options, message):
+    with pytest.raises(InputError, match=message):
+        log_evidence(model, WORDS, **options)
+
+
+def test_ranking_needs_one_event():
+    parsing = log_evidence(models.FullParsing(), WORDS)
+    listing = log_evidence(models.FullListing(**FIXED), WORDS, particles=20)
+    table = analysis.rank_evidence([listing, parsing])
+    assert list(table.index) == ["FullParsing", "FullListing"]
+    assert list(table["difference"]) == [0, listing.estimate - parsing.estimate]
+    assert list(table["difference_error"]) == [0, listing.standard_error]
+    with pytest.raises(InputError, match="different events"):
+        analysis.rank_evidence([listing, log_evidence(models.FullParsing(), WORDS, "by_token")])
+    with pytest.raises(InputError, match="different corpora"):
+        analysis.rank_evidence([listing, log_evidence(models.FullParsing(), Corpus("(A good)"))])
+    with pytest.raises(InputError, match="results of"):
+        analysis.rank_evidence([-3.0])
