@@ -44,7 +44,7 @@ def complexity(
     system, lexemes = f"{paradigms.name} {pos}", paradigms.lexemes(pos)
     names = sorted({paradigms.find_cell(c, pos) for c in cells}) if cells else paradigms.cells(pos)
     if not 2 <= len(names) <= MAX_CELLS:
-        raise InputError(f"{system} has {len(names):,} cells; it takes from 2 to {MAX_CELLS:,}")
+        raise InputError(f"{system} must have from 2 to {MAX_CELLS:,} cells, not {len(names):,}")
     if len(lexemes) < 2:
         raise InputError(f"{system} has only one lexeme, so no analogy")
     size = len(lexemes) if sample_size is None else require_whole("sample_size", sample_size, 2)

@@ -1,7 +1,7 @@
 """From a file, or a Paralex package, to `Paradigms`."""
 
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -119,9 +119,13 @@ def _classified(
     records: Records, by_lexeme: Mapping[str, str], by_cell: Mapping[str, str]
 ) -> Iterator[Record]:
     """The rows with their parts of speech, and with tags in one order."""
-    labels = {label: parse_tags(label) for label in {row[3] for row in records.rows}}
+    counts = Counter(row[3] for row in records.rows)
+    labels = {label: parse_tags(label) for label in counts}
     if not records.tagged and not any(pos and ";" in cell for pos, cell in labels.values()):
-        labels = {label: (None, label) for label in labels}
+        # Names that differ only in letter case are one cell, spelled in its commonest way.
+        ranked = sorted(counts, key=lambda label: (counts[label], label))
+        spellings = {label.casefold(): label for label in ranked}
+        labels = {label: (None, spellings[label.casefold()]) for label in labels}
     standard = cache(standard_pos)
     known: dict[str, set[str]] = defaultdict(set)
     unclassified = []

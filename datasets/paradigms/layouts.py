@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..errors import InputError, excerpt
 from ..files import PathLike
 from ..tables import Row, Table, read_rows, read_table
-from .tags import parse_tags
+from .tags import PARTS_OF_SPEECH, parse_tags
 
 Record = tuple[int, str, str, str, str]
 """Line, part of speech (empty if not given), lexeme, cell and form."""
@@ -15,7 +15,8 @@ _LEXEME = ("lexeme", "lemma", "lexeme_id", "word", "verb", "noun", "adjective", 
 _CELL = ("cell", "cell_id", "tags", "features", "msd", "slot")
 _FORM = ("phon_form", "form", "orth_form", "wordform", "inflected")
 _POS = ("pos", "part of speech", "part_of_speech")
-_NOT_CELLS = {*_LEXEME, *_POS, "id", "frequency", "count", "class", "comment", "notes", "source"}
+REMARKS = {"comment", "comments", "note", "notes", "remark", "remarks", "source", "label"}
+_NOT_CELLS = {*_LEXEME, *_POS, *REMARKS, "id", "frequency", "count", "class", "translation"}
 _VARIANTS = re.compile(r"[;/]")
 
 _EXPECTED = (
@@ -55,10 +56,12 @@ def read_records(path: PathLike, column: str | None = None) -> Records:
 
 
 def _is_unimorph(cells: list[str]) -> bool:
-    def is_tags(text: str) -> bool:
-        return parse_tags(text)[0] is not None
+    def is_bundle(text: str) -> bool:
+        return ";" in text and parse_tags(text)[0] is not None
 
-    return len(cells) > 2 and is_tags(cells[2]) and not (";" in cells[1] and is_tags(cells[1]))
+    if len(cells) < 3 or is_bundle(cells[1]):
+        return False
+    return is_bundle(cells[2]) or (cells[2] in PARTS_OF_SPEECH and not _is_header(cells))
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -11,10 +11,11 @@ from pathlib import Path
 from ..errors import InputError, excerpt
 from ..files import MAX_CHARACTERS, PathLike, read_text
 from ..tables import find_table, read_table
+from .layouts import REMARKS
 from .segments import Features
 
 _SOUND_NAMES = {"sound_id": "segment", "sound": "segment", "phoneme": "segment", "seg.": "segment"}
-_NOT_FEATURES = {"segment", "label", "value", "tier", "comment", "source", "clts_id", "phoible_id"}
+_NOT_FEATURES = {*REMARKS, "segment", "value", "tier", "clts_id", "phoible_id"}
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,10 @@ def _read_sounds(path: PathLike) -> Features:
     table = read_table(path, ["segment"], _SOUND_NAMES)
     rows = (dict(zip(table.header, cells, strict=True)) for _, cells in table.rows)
     return {
-        row["segment"]: {k: value for k, value in row.items() if value and k not in _NOT_FEATURES}
+        row["segment"]: {
+            name: value.removesuffix(".0")
+            for name, value in row.items()
+            if value and name not in _NOT_FEATURES
+        }
         for row in rows
     }

@@ -27,7 +27,7 @@ def parse_tags(label: str) -> tuple[str | None, str]:
     ('V', 'V;NOM(3,SG);PST')
     """
     levels: list[list[str]] = [[""]]
-    for token in _TOKEN.findall(label):
+    for token in _TOKEN.findall(label.upper()):
         if token == "(":
             levels.append([""])
         elif token == ")" and len(levels) > 1:

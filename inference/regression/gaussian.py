@@ -50,6 +50,15 @@ class Problem(NamedTuple):
     concentration: float
 
 
+class Grid(NamedTuple):
+    """A proposal on two coordinates that is flat within each cell of a square grid."""
+
+    corner: Floats
+    spacing: Floats
+    log_weights: Floats
+    cumulative: Floats
+
+
 class _Work(NamedTuple):
     problem: Problem
     simplex: Floats
@@ -81,9 +90,43 @@ def sweep(problem: Problem, position: Floats, rng: np.random.Generator) -> tuple
 
 
 @compiled
-def log_density(problem: Problem, position: Floats) -> float:
-    """The log posterior density of a position, up to a constant."""
-    return _log_density(position, len(position), _workspace(problem))
+def jump(
+    problem: Problem, position: Floats, grid: Grid, rng: np.random.Generator
+) -> tuple[Floats, bool]:
+    """Propose both of two coordinates afresh from a grid, then draw the effects.
+
+    With p the density and q the weight of a point's cell, accept with p' q / (p q'). Returns the
+    effects, and whether the proposal was accepted.
+    """
+    work, side = _workspace(problem), len(grid.log_weights)
+    chance, low, high = rng.random(), 0, side * side - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if grid.cumulative[middle] < chance else (low, middle)
+    trial = np.empty(2)
+    for axis, cell in enumerate((low // side, low % side)):
+        trial[axis] = grid.corner[axis] + (cell + rng.random()) * grid.spacing[axis]
+    i = math.floor((position[0] - grid.corner[0]) / grid.spacing[0])
+    j = math.floor((position[1] - grid.corner[1]) / grid.spacing[1])
+    ratio = grid.log_weights[i, j] if 0 <= i < side and 0 <= j < side else -math.inf
+    ratio -= _log_density(position, len(position), work) + grid.log_weights[low // side, low % side]
+    accepted = ratio + _log_density(trial, np.int64(0), work) > -rng.standard_exponential()
+    if accepted:
+        position[0], position[1] = trial[0], trial[1]
+    else:
+        _log_density(position, np.int64(0), work)
+    effects = np.empty(len(work.pivots))
+    _draw_effects(work, math.exp(position[1]), effects, rng)
+    return effects, accepted
+
+
+@compiled
+def log_densities(problem: Problem, positions: Floats) -> Floats:
+    """The log posterior density of each position, up to a constant."""
+    work, values = _workspace(problem), np.empty(len(positions))
+    for at in range(len(positions)):
+        values[at] = _log_density(positions[at], positions.shape[1], work)
+    return values
 
 
 @compiled
@@ -223,7 +266,7 @@ def _log_density(position: Floats, changed: int, work: _Work) -> float:
 _slice = slice_move(_log_density)
 
 
-@inline
+@helper
 def _draw_effects(work: _Work, sigma: float, effects: Floats, rng: np.random.Generator) -> None:
     """An exact draw, in the reverse of the order in which the effects were integrated out."""
     problem, columns = work.problem, len(work.problem.prior_sds)

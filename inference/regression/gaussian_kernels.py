@@ -10,9 +10,13 @@ import numpy as np
 from ...datasets.design import Design
 from ...models.regression import CellCountRegression, FragmentationRegression, Regression
 from ..chains import Arrays
-from .gaussian import Problem, sweep
+from .gaussian import Grid, Problem, jump, log_densities, sweep
 from .kernels import RegressionKernel
 from .slices import Floats
+
+_GRID_SIDE = 40
+_GRID_DEPTH = 12.0
+_SLICE_FIRST, _SLICE_EVERY = 30, 8
 
 
 class CollapsedKernel(RegressionKernel):
@@ -101,7 +105,25 @@ class FragmentationKernel(CollapsedKernel):
 
 
 class CellCountKernel(CollapsedKernel):
-    """The columns are the intercept and log2(cells). A language is one system with no effects."""
+    """The columns are the intercept and log2(cells). A language is one system with no effects.
+
+    Only two coordinates are left, so a grid of their density makes a near-perfect proposal. An
+    occasional slice sweep reaches the tails that lie outside it.
+    """
+
+    name = "collapsed grid"
+    moves = ("grid",)
+
+    def __init__(self, model: CellCountRegression, data: Design) -> None:
+        super().__init__(model, data)
+        self.grid = _fit_grid(self.problem)
+
+    def step(self, state: Arrays, rng: np.random.Generator, iteration: int) -> Arrays:
+        if iteration < _SLICE_FIRST or iteration % _SLICE_EVERY == 0:
+            super().step(state, rng, iteration)
+        state["effects"], accepted = jump(self.problem, state["position"], self.grid, rng)
+        state["acceptance"] = np.array([accepted], float)
+        return state
 
     def lay_out(self, model: CellCountRegression, data: Design) -> Problem:
         columns = data.take(np.argsort(data.columns["language"], kind="stable")).columns
@@ -126,4 +148,21 @@ class CellCountKernel(CollapsedKernel):
     def observe(self, state: Arrays) -> dict[str, Any]:
         sds, b, by_language, _ = self.parts(state)
         draw = {"intercept": b[0], "b_cells": b[1], "sd_language": sds[0]}
-        return {**draw, "r_language": by_language[:, 0], "sigma": sds[1]}
+        draw["r_language"] = by_language[:, 0]
+        return {**draw, "sigma": sds[1], "acceptance": state["acceptance"]}
+
+
+def _fit_grid(problem: Problem) -> Grid:
+    """Lay a wide grid over the two log sds, and close it in twice on where the density is high."""
+    low, high = np.full(2, -12.0), np.full(2, 6.0)
+    for _ in range(3):
+        corner, spacing = low, (high - low) / _GRID_SIDE
+        centres = corner + (np.indices((_GRID_SIDE,) * 2).reshape(2, -1).T + 0.5) * spacing
+        values = log_densities(problem, np.ascontiguousarray(centres))
+        values -= values.max()
+        dense = centres[values > -_GRID_DEPTH]
+        low, high = dense.min(axis=0) - spacing, dense.max(axis=0) + spacing
+    # No cell is much less likely to be proposed than that, so the chain cannot stick in one.
+    log_weights = np.maximum(values, -_GRID_DEPTH)
+    cumulative = np.exp(log_weights).cumsum()
+    return Grid(corner, spacing, log_weights.reshape(_GRID_SIDE, -1), cumulative / cumulative[-1])

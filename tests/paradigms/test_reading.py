@@ -34,6 +34,7 @@ def read(tmp_path, text, name="x.tsv", **options):
         UNIMORPH,
         "\ufeff" + UNIMORPH.replace("\n", "\r\n\r\n") * 2,
         UNIMORPH.replace("N;PL", "PL;N", 1),
+        UNIMORPH.replace("N;PL", "n;pl", 1),
         "Nouns\n" + unicodedata.normalize("NFD", UNIMORPH),
         UNIMORPH.replace("\n", "\tsome|segmentation\n"),
         "Lemma,Form,Tags\n" + UNIMORPH.replace("\t", ","),
@@ -76,6 +77,11 @@ def test_unimorph_tags_and_gaps(tmp_path):
         "x.tsv: left out 1 entry with no form, the first on line 5",
         "x.tsv: left out 1 entry with no part of speech, the first on line 8",
     )
+
+
+def test_plain_names_of_cells(tmp_path):
+    assert read(tmp_path, "lexeme,M,N,Remarks\nbon,bonus,bonum,checked\n").cells() == ["M", "N"]
+    assert read(tmp_path, "lexeme,cell,form\na,sg,a\nb,SG,b\nc,sg,c\n").cells() == ["sg"]
 
 
 def test_a_segment_is_a_grapheme_cluster():

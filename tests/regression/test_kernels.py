@@ -44,9 +44,27 @@ def test_the_collapsed_density_is_the_programs(model):
         jacobian = sum(np.log(v).sum() for k, v in draw.items() if k.startswith(("sd_", "sigma")))
         if "simplex" in draw:
             jacobian += np.log(1 - draw["simplex"].cumsum(axis=1)[:, :-2]).sum()
-        ours = gaussian.log_density(kernel.problem, state["position"])
+        ours = gaussian.log_densities(kernel.problem, state["position"][None])[0]
         gaps.append(ours - jacobian - integrated_log_joint(model, data, draw))
     assert np.ptp(gaps) < 1e-6
+
+
+@pytest.mark.parametrize("move", ["sweep", "jump"])
+def test_each_collapsed_move_matches_quadrature(move):
+    kernel, rng = TUNED[type(CELLS)](CELLS, CELLS.design(small_table())), np.random.default_rng(4)
+    corner, spacing, weights, _ = kernel.grid
+    points = corner + (np.indices((200, 200)).reshape(2, -1).T + 0.5) * spacing / 5
+    density = np.exp(gaussian.log_densities(kernel.problem, np.ascontiguousarray(points)))
+    # A poor grid must cost speed only.
+    flat = np.exp(weights / 3).cumsum()
+    poor = [gaussian.Grid(corner, spacing, weights / 3, flat / flat[-1])] * (move == "jump")
+    position, draws = points[density.argmax()].copy(), []
+    for _ in range(20_000):
+        getattr(gaussian, move)(kernel.problem, position, *poor, rng)
+        draws.append([*position, *position**2])
+    batches = np.reshape(draws, (40, -1, 4)).mean(axis=1)
+    exact = np.average(np.hstack([points, points**2]), axis=0, weights=density)
+    assert np.abs((batches.mean(axis=0) - exact) / stats.sem(batches)).max() < 3.5
 
 
 def ranks_of_truth(model, simulations, draws=19, thin=3):
