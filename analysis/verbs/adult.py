@@ -1,0 +1,164 @@
+"""The adult past tense: Table 1 of O'Donnell's "Productivity and Reuse in Language"."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...datasets.files import PathLike
+from ...datasets.wug_ratings import read_wug_ratings
+from .. import zoo
+from ..intervals import with_interval
+from ..report import Report
+from .choices import MADE_UP, REGULAR, Cell, attested_cells, estimate, outcomes, weightings
+from .runs import (
+    ADULT_RUN,
+    Source,
+    adult_corpus,
+    as_theories,
+    chain_means,
+    fit_quietly,
+    run_options,
+)
+from .wugs import NO_PHONOLOGY, SHOWN_VERBS, as_lemmas, blocking, rating_correlations, wug_test
+
+TEST_SETS = ("irregular", "regular", "unattested", "attested")
+CORRECT_BY_TOKEN = "Probability of the correct past or participle, by token (95% intervals)"
+CORRECT_BY_TYPE = "The same, by type"
+LOG_ODDS = "Mean log odds of the correct form, by type"
+RATINGS = "Pearson correlation with ratings of made-up pasts"
+
+
+def past_tense(
+    models: Any = None,
+    source: Source = None,
+    *,
+    verbs: str | Iterable[str] = SHOWN_VERBS,
+    ratings: pd.DataFrame | PathLike | None = None,
+    figures: bool = True,
+    **options: Any,
+) -> Report:
+    """How well theories inflect irregular, regular and unattested verbs.
+
+    By default the five theories are fitted to `english-verbs`; `models` may hold fits too.
+    `verbs`, real or made up, are shown in detail. `ratings` adds a comparison with people's
+    judgements. The options are those of `inference.fit`.
+    """
+    theories, lemmas = as_theories(models), as_lemmas(verbs)
+    if ratings is not None and not isinstance(ratings, pd.DataFrame):
+        ratings = read_wug_ratings(ratings)
+    corpus, notes = adult_corpus(theories, source)
+    cells = attested_cells(corpus)
+    slots: Counter[str] = Counter()
+    for cell in cells:
+        slots[cell.slot] += cell.tokens
+    cells += [Cell(MADE_UP, slot, (REGULAR,), tokens) for slot, tokens in slots.items()]
+    options = run_options(ADULT_RUN, options)
+    fits = fit_quietly(theories, corpus, **options)
+
+    accuracy, by_verb, by_chain = _score(fits, cells)
+    slot = "PAST" if "PAST" in slots else "PART"
+    shown, convergence = blocking(fits, lemmas, slot=slot), zoo.convergence_table(fits)
+    by_token, by_type = (accuracy[accuracy["by"] == unit] for unit in ("token", "type"))
+    details = ["model", "lemma", "right", "heard", "correct", "regular", "blocked"]
+    report = Report(
+        f"The past tense in {corpus.name or 'a corpus'}: "
+        f"{len(corpus):,} verb types, {corpus.n_tokens:,} tokens",
+        findings=[_sizes(cells), NO_PHONOLOGY, *notes, *_convergence(fits, by_chain)],
+        summary={
+            CORRECT_BY_TOKEN: wide(by_token, "verbs", "correct"),
+            CORRECT_BY_TYPE: wide(by_type, "verbs", "correct"),
+            LOG_ODDS: wide(by_type, "verbs", "log_odds", digits=2),
+            "Blocking and defaultness": shown[details].round(3),
+            "Convergence": convergence,
+        },
+        tables={
+            "accuracy": accuracy,
+            "verbs": by_verb,
+            "chains": by_chain,
+            "blocking": shown,
+            "wug-test": wug_test(fits, lemmas, slot=slot),
+            "convergence": convergence,
+        },
+        fits=zoo.file_names(fits),
+        settings=zoo.provenance(fits, options),
+    )
+    if ratings is not None:
+        _add_ratings(report, fits, ratings)
+    if figures:
+        from .figures import adult_figures
+
+        report.figures = adult_figures(report.tables)
+    return report
+
+
+def wide(table: pd.DataFrame, across: str, value: str, digits: int = 3) -> pd.DataFrame:
+    """A tidy table's estimates as text, with a row for each model."""
+    ends = ("low", "high") if "low" in table else (f"{value}_low", f"{value}_high")
+    rows: dict[str, dict[str, str]] = {}
+    for model, column, mean, low, high in table[["model", across, value, *ends]].to_numpy():
+        rows.setdefault(model, {})[column] = with_interval(mean, low, high, digits)
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+
+
+def _score(fits: Mapping[str, Any], cells: Sequence[Cell]) -> tuple[pd.DataFrame, ...]:
+    """Accuracy by test set, by verb and by chain."""
+    kinds = np.array([cell.kind for cell in cells])
+    masks = {name: kinds == name for name in TEST_SETS} | {"attested": kinds != "unattested"}
+    described = pd.DataFrame(cells).assign(right=[" or ".join(c.right) for c in cells], verbs=kinds)
+    sets, verbs, chains = [], {}, []
+    for name, fit in fits.items():
+        correct, log_odds, _ = outcomes(fit, cells)
+        verbs[name] = described.assign(
+            **estimate("correct", correct), **estimate("log_odds", log_odds)
+        )
+        for test_set, mask in masks.items():
+            if not mask.any():
+                continue
+            for unit, weights in weightings(cells[at] for at in np.flatnonzero(mask)).items():
+                keys = {"model": name, "verbs": test_set, "by": unit}
+                mean, odds = correct[:, mask] @ weights, log_odds[:, mask] @ weights
+                sets.append(keys | estimate("correct", mean) | estimate("log_odds", odds))
+                means = enumerate(chain_means(fit, mean))
+                chains += [keys | {"chain": chain, "correct": value} for chain, value in means]
+    by_verb = pd.concat(verbs, names=["model"]).reset_index("model").reset_index(drop=True)
+    return pd.DataFrame(sets), by_verb, pd.DataFrame(chains)
+
+
+def _sizes(cells: Sequence[Cell]) -> str:
+    def size(kind: str) -> str:
+        tokens = [cell.tokens for cell in cells if cell.kind == kind]
+        return f"{len(tokens):,} {kind} ({sum(tokens):,} tokens)"
+
+    return f"The attested pasts and participles are {size('irregular')} and {size('regular')}."
+
+
+def _convergence(fits: Mapping[str, Any], by_chain: pd.DataFrame) -> list[str]:
+    """What has not converged, and how far that moves the results."""
+    sentences = zoo.convergence_findings(fits)
+    for name, fit in fits.items():
+        own = by_chain[by_chain["model"] == name]
+        if not fit.converged and own["chain"].nunique() > 1:
+            ends = own.groupby(["verbs", "by"])["correct"].agg(["min", "max"])
+            verbs, unit = widest = (ends["max"] - ends["min"]).idxmax()
+            low, high = ends.loc[widest]
+            sentences.append(
+                f"The chains of {name} differ most on {verbs} verbs by {unit}, from {low:.3f} to "
+                f"{high:.3f}. Its figures weigh all chains equally."
+            )
+    return sentences
+
+
+def _add_ratings(report: Report, fits: Mapping[str, Any], ratings: pd.DataFrame) -> None:
+    correlations, forms = rating_correlations(fits, ratings)
+    report.tables |= {"rating-correlations": correlations, "ratings": forms}
+    report.summary[RATINGS] = wide(correlations[correlations["measure"] == "rating"], "forms", "r")
+    if unheard := int((forms["probability"].to_numpy()[: len(ratings)] == 0).sum()):
+        report.findings.append(
+            f"Of the {len(ratings)} rated forms, {unheard} are spelled with a change that no past "
+            "in the corpus has, and so have probability zero."
+        )

@@ -1,0 +1,140 @@
+"""How a fit divides its choice among the inflection classes, given a stem and a slot."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import log_softmax, logsumexp
+
+from ...datasets.corpus import Corpus
+from ...datasets.errors import InputError
+from ...datasets.tree import Tree
+from ...datasets.verbs import PAST_SLOTS, REGULAR_CLASS, inflection_class, known_verbs, verb_parts
+from ..intervals import bounds
+
+if TYPE_CHECKING:
+    from ...inference.grammar.automaton import Floats
+    from ...inference.grammar.base import GrammarFit
+
+REGULAR = REGULAR_CLASS["PAST"]
+MADE_UP = "(made up)"
+"""Stands for every stem that a fit has not heard, since it cannot tell them apart."""
+SCORES_PER_BATCH = 4_000_000
+
+
+class Cell(NamedTuple):
+    """A verb in one of the two past slots, with its right classes, the usual one first."""
+
+    lemma: str
+    slot: str
+    right: tuple[str, ...]
+    tokens: int
+
+    @property
+    def kind(self) -> str:
+        """The test set: irregular, regular or unattested."""
+        if self.lemma == MADE_UP:
+            return "unattested"
+        return "regular" if self.right[0] == REGULAR else "irregular"
+
+
+class Outcomes(NamedTuple):
+    """Three measures, each by draw and cell."""
+
+    correct: Floats
+    log_odds: Floats
+    overregularized: Floats
+    """P(wrong -ed) / (P(wrong -ed) + P(right)), as errors are counted in children's speech."""
+
+
+def heard_classes(corpus: Corpus) -> dict[tuple[str, str], Counter[str]]:
+    """For each lemma and past slot in a corpus of verb trees, the tokens of each class."""
+    heard: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for tree, count in zip(corpus.trees, corpus.counts.tolist(), strict=True):
+        lemma, slot, inflection = verb_parts(tree)
+        if slot in PAST_SLOTS:
+            heard[lemma, slot][inflection] += count
+    return dict(heard)
+
+
+def right_classes(lemma: str, slot: str, heard: Counter[str]) -> tuple[str, ...]:
+    """The commonest class heard, and any other that the dictionary allows (dreamed, dreamt).
+
+    For a form that was never heard it is the dictionary's usual class, else the regular one.
+    """
+    forms = known_verbs().get(lemma, {}).get(slot, ())
+    listed = [inflection_class(lemma, slot, form) for form in forms]
+    if not heard:
+        return (listed[0] if listed else REGULAR,)
+    usual, *others = (name for name, _ in heard.most_common())
+    return (usual, *(name for name in others if name in listed))
+
+
+def attested_cells(corpus: Corpus) -> list[Cell]:
+    """Every past and participle of a corpus."""
+    cells = [
+        Cell(lemma, slot, right_classes(lemma, slot, heard), heard.total())
+        for (lemma, slot), heard in heard_classes(corpus).items()
+    ]
+    if not cells:
+        raise InputError("none of the verbs is a past or a participle", corpus.name or None)
+    return cells
+
+
+def choice_log_probs(fit: GrammarFit, lemmas: Sequence[str], slot: str) -> tuple[list[str], Floats]:
+    """The slot's classes, and log P(class | stem, slot) by draw, lemma and class."""
+    endings = [rule for rule in fit.grammar.rules if rule.label == slot]
+    if not endings:
+        raise InputError(f"the fit has heard no verb in the slot {slot}")
+    inflections = [Tree("INFL", [ending]) for ending in endings]
+    unheard = Tree("STEM", [MADE_UP])
+    given = (Tree("STEM", [lemma]) for lemma in lemmas)
+    stems = [stem if stem in fit.grammar.index else unheard for stem in given]
+
+    def score(batch: Sequence[Tree], made_up: bool) -> dict[Tree, Floats]:
+        trees = [Tree("V", (stem, inflection)) for stem in batch for inflection in inflections]
+        scores = fit.log_prob(trees, made_up=made_up, by_draw=True)
+        by_stem = scores.reshape(len(scores), len(batch), -1).swapaxes(0, 1)
+        return dict(zip(batch, log_softmax(by_stem, axis=2), strict=True))
+
+    # The made-up stem is scored apart, because its extra rule would change the others' chances.
+    scored = score([unheard], True) if unheard in stems else {}
+    if heard := [stem for stem in dict.fromkeys(stems) if stem != unheard]:
+        scored |= score(heard, False)
+    return [e.leaves[0] for e in endings], np.stack([scored[stem] for stem in stems], axis=1)
+
+
+def outcomes(fit: GrammarFit, cells: Sequence[Cell]) -> Outcomes:
+    """How well the fit inflects each cell, against every class that it has heard in the slot."""
+    right, wrong, regularized = np.full((3, fit.n_states, len(cells)), -np.inf)
+    for slot in PAST_SLOTS:
+        own = [at for at, cell in enumerate(cells) if cell.slot == slot]
+        rivals = sum(rule.label == slot for rule in fit.grammar.rules)
+        size = max(1, SCORES_PER_BATCH // max(1, rivals * fit.n_states))
+        for batch in (own[start : start + size] for start in range(0, len(own), size)):
+            classes, scores = choice_log_probs(fit, [cells[at].lemma for at in batch], slot)
+            is_right = np.array([[name in cells[at].right for name in classes] for at in batch])
+            masks = (is_right, ~is_right, ~is_right & (np.array(classes) == REGULAR))
+            for into, mask in zip((right, wrong, regularized), masks, strict=True):
+                into[:, batch] = logsumexp(np.where(mask, scores, -np.inf), axis=2)
+    with np.errstate(invalid="ignore"):
+        errors = np.exp(regularized - np.logaddexp(regularized, right))
+    return Outcomes(np.exp(right), right - wrong, np.nan_to_num(errors))
+
+
+def weightings(cells: Iterable[Cell]) -> Mapping[str, Floats]:
+    """The weights that average over cells by token and by type."""
+    tokens = np.array([cell.tokens for cell in cells], float)
+    return {"token": tokens / tokens.sum(), "type": np.full(len(tokens), 1 / len(tokens))}
+
+
+def estimate(name: str, draws: ArrayLike) -> dict[str, Floats]:
+    """The mean over the first axis, and its 95% interval as `_low` and `_high`."""
+    # Log odds are infinite where a slot has one class.
+    with np.errstate(invalid="ignore"):
+        low, high = bounds(draws)
+    return {name: np.asarray(draws).mean(axis=0), f"{name}_low": low, f"{name}_high": high}

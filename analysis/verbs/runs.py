@@ -1,0 +1,66 @@
+"""The data and the fits that the verb experiments run on."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...datasets import registry
+from ...datasets.corpus import Corpus
+from ...datasets.files import PathLike
+from ...datasets.speech import Speech
+from ...datasets.verbs import Verbs, read_verbs
+from ...inference.diagnostics import ConvergenceWarning
+from ...inference.fits import Fit
+from .. import zoo
+
+if TYPE_CHECKING:
+    from ...inference.grammar.automaton import Floats
+
+Source = Corpus | Verbs | Speech | PathLike | None
+"""Verb trees, tagged speech, or the path of any; None stands for `english-verbs`."""
+
+# Chains on verb trees can stay apart for good, so these runs do not wait for them to agree.
+ADULT_RUN = {"warmup": 40, "draws": 40, "keep": 10}
+MONTHLY_RUN = {"warmup": 30, "draws": 20, "keep": 10}
+
+
+def run_options(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `inference.fit` that were given, over an experiment's own."""
+    return {**defaults, **{name: value for name, value in options.items() if value is not None}}
+
+
+def as_verbs(source: Verbs | Speech | PathLike) -> Verbs:
+    """Verb tokens, read if they have not been."""
+    return source if isinstance(source, Verbs) else read_verbs(source)
+
+
+def as_theories(models: Any) -> dict[str, Any]:
+    """One model or fit, or several, by name."""
+    return zoo.named([models] if hasattr(models, "log_prob") or callable(models) else models)
+
+
+def adult_corpus(models: Mapping[str, Any], source: Source) -> tuple[Corpus, list[str]]:
+    """The adults' verbs, and notes on what was skipped. With no source, a fit's own corpus."""
+    if source is None:
+        fitted: list[Any] = [item for item in models.values() if isinstance(item, Fit)]
+        return fitted[0].corpus if fitted else registry.load("english-verbs"), []
+    if isinstance(source, Corpus):
+        return source, []
+    verbs = as_verbs(source)
+    return verbs.corpus("adult"), list(verbs.notes)
+
+
+def fit_quietly(models: Mapping[str, Any], corpus: Corpus, **options: Any) -> dict[str, Any]:
+    """Fit the models for a report, which must then say itself which have not converged."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return zoo.fit_all(models, corpus, **options)
+
+
+def chain_means(fit: Any, draws: Floats) -> Floats:
+    """Each chain's mean of a quantity that is given by kept draw."""
+    chains = len(getattr(fit, "chains", ())) or 1
+    return np.array([part.mean() for part in np.array_split(draws, chains)])
