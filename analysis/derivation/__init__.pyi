@@ -1,2 +1,12 @@
+from .competition import suffix_competition as suffix_competition
+from .cues import productivity_cues as productivity_cues
+from .experiment import derivation as derivation
+from .experiment import derivation_report as derivation_report
 from .gold import affix_halves as affix_halves
 from .gold import novelty_rates as novelty_rates
+from .novelty import held_out_novelty as held_out_novelty
+from .ordering import suffix_ordering as suffix_ordering
+from .published import read_published as read_published
+from .suffix_graph import mean_ranks as mean_ranks
+from .suffix_graph import suffix_pairs as suffix_pairs
+from .zipf_mandelbrot import fit_zipf_mandelbrot as fit_zipf_mandelbrot

@@ -1,0 +1,62 @@
+"""`wuglab novelty`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...datasets.errors import InputError
+from .. import grammar_options as grammar
+from ..common import Chains, Draws, Out, Seed, Warmup, Workers, emit, note
+
+LARGE = "english-derivation-large"
+File = Annotated[
+    Path | None,
+    typer.Argument(metavar="[FILE]", help="Trees, or the name of a data set.", show_default=LARGE),
+]
+Folder = Annotated[
+    Path | None, typer.Option(help="A folder that holds TUBELEX.", show_default="download it")
+]
+Sizes = Annotated[
+    list[int] | None,
+    typer.Option("--size", min=1, help="Tokens in a sample; repeat.", show_default="three sizes"),
+]
+Models = Annotated[
+    list[str] | None,
+    typer.Option("--model", help=f"Repeat for each: {grammar.MODEL_NAMES}.", show_default="all"),
+]
+Seating = Annotated[
+    str | None,
+    typer.Option(help="by_type or by_token.", show_default="by type; the affix grammar both ways"),
+]
+
+
+def command(
+    file: File = None,
+    counts: grammar.Counts = None,
+    folder: Folder = None,
+    sizes: Sizes = None,
+    models: Models = None,
+    seating: Seating = None,
+    chains: Chains = 4,
+    warmup: Warmup = None,
+    draws: Draws = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    out: Out = Path("results/novelty"),
+) -> None:
+    """Score theories and Baayen's P by how often each affix forms new words in held-out text."""
+    from ...analysis import zoo
+    from ...analysis.derivation import held_out_novelty
+    from ...datasets import registry
+
+    theories = zoo.theories(models or zoo.NAMES)
+    if counts is None and str(file or LARGE) == LARGE:
+        corpus = registry.load(LARGE, folder=folder)
+    elif folder is not None:
+        raise InputError(f"--folder goes only with {LARGE}")
+    else:
+        corpus = grammar.read_corpus(file, counts)
+    note(f"Fitting {', '.join(model.name for model in theories)} to samples of {corpus!r}")
+    options = {"chains": chains, "warmup": warmup, "draws": draws, "workers": workers}
+    emit(held_out_novelty(theories, corpus, sizes, seating=seating, seed=seed, **options), out)
