@@ -83,6 +83,11 @@ def segment(
 
     The default is an adaptor grammar of words. Without `files`, only the summary is made.
     """
+    if max(map(len, strings)) == 1:
+        message = "every line is a single symbol, so there is nothing to cut"
+        raise InputError(
+            f"{message}; put spaces between symbols, or ask for characters", strings.path
+        )
     grammar = grammar or getattr(model, "grammar", None) or templates.unigram_grammar(strings)
     model = model or AdaptorGrammar(grammar)
     categories, truth = _categories(grammar, category), _truth(strings, gold)
@@ -125,7 +130,7 @@ def segment(
         )
     if files:
         report.tables["lexicon"] = fit.lexicon()
-        report.texts["parses.txt"] = "".join(f"{tree}\n" for tree in fit.trees())
+        report.texts["parses.txt"] = "".join(f"{tree}\n" for tree in fit.tree_texts())
         report.figures["trace"] = plot_trace(fit)
         writable = {"grammar.lt": (grammar, "py-cfg")} if grammar.adaptors else {}
         writable["weighted-grammar.txt"] = fit.weighted_grammar(), "weighted"

@@ -213,6 +213,7 @@ def _advance(
     right = last = chart.rows[end + 1]
     if edge != NONE and trie.nodes[node].edges > 4 * (chart.rows[end] - right):
         edge, last = NONE, chart.rows[end] - 1
+    right += not trie.nodes[node].token_edges
     while right <= last or edge != NONE:
         if right <= last:
             symbol, below = chart.items[right].node, right

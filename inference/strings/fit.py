@@ -26,7 +26,6 @@ from .derivations import spell, substitute
 from .fragments import Fragments
 from .kernel import StringKernel
 from .layout import Layout
-from .methods import ParsesStrings
 from .numbering import split
 from .parser import NewStrings
 from .trie import Floats, Ints
@@ -58,7 +57,7 @@ class Moves:
                 object.__setattr__(self, name, require_whole(name, value, least))
 
 
-class StringFit(SampledFit, GrammarFit, ParsesStrings):
+class StringFit(SampledFit, GrammarFit):
     """By chain and draw, its `posterior` has `log_joint`, `n_tables` and the sweep's `acceptance`.
 
     By adapted category too it has `tables`, `customers`, `discount` and `concentration`.
@@ -97,12 +96,15 @@ class StringFit(SampledFit, GrammarFit, ParsesStrings):
 
     def trees(self, state: int = -1) -> list[Tree]:
         """Each utterance's tree in one kept draw, by default the last."""
-        return self._trees(self.snapshots[state])
+        return [*map(self.layout.numbering.tree, self._rule_lists(self.snapshots[state]))]
+
+    def tree_texts(self, state: int = -1) -> list[str]:
+        """`trees` in bracket notation, even those that are too deep for `str`."""
+        return [*map(self.layout.numbering.text, self._rule_lists(self.snapshots[state]))]
 
     def log_prob(self, trees: Any, *, made_up: bool = False, by_draw: bool = False) -> Floats:
         """The log probability of each new string, or of each `Tree`, averaged over kept draws."""
-        if made_up:
-            raise InputError("made-up stems need a fit to trees")
+        _refuse_made_up(made_up)
         given = [trees] if isinstance(trees, Tree | str) else trees
         given = given if isinstance(given, Strings) else list(given)
         if all(isinstance(item, Tree) for item in given):
@@ -112,8 +114,9 @@ class StringFit(SampledFit, GrammarFit, ParsesStrings):
     def state_log_probs(self, trees: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Floats:
         return self.parser.tree_log_probs(trees)
 
-    def analyses(self, tree: Tree | str | Iterable[str]) -> pd.DataFrame:
+    def analyses(self, tree: Tree | str | Iterable[str], *, made_up: bool = False) -> pd.DataFrame:
         """The likely trees of one string, each with its share of the string's probability."""
+        _refuse_made_up(made_up)
         string = tree.leaves if isinstance(tree, Tree) else tree
         found, (total,) = self.parser.candidates(string), self.parser.log_prob([string])
         rows = [(str(own), np.exp(value - total), value, own) for own, value in found.items()]
@@ -157,9 +160,14 @@ class StringFit(SampledFit, GrammarFit, ParsesStrings):
         codes, _ = spell(events, ends, self.layout.meanings, 0, len(self.strings))
         return substitute(codes, self.layout.numbering.arity) if self.layout.can_halt else codes
 
-    def _trees(self, snapshot: Arrays) -> list[Tree]:
+    def _rule_lists(self, snapshot: Arrays) -> list[list[int]]:
         numbering, rules = self.layout.numbering, self._rules(snapshot)
         # A tree ends where one more node has come than its rules have asked for.
         finished = np.maximum.accumulate(np.cumsum(1 - numbering.arity[rules]))
         ends = np.append(0, finished.searchsorted(np.arange(len(self.strings)) + 1) + 1)
-        return [numbering.tree(own) for own in split(rules, ends)]
+        return split(rules, ends)
+
+
+def _refuse_made_up(made_up: bool) -> None:
+    if made_up:
+        raise InputError("made-up stems need a fit to trees")

@@ -115,9 +115,7 @@ class Fragments:
     def _texts(self) -> list[str]:
         grammar = self.layout.grammar
         texts = [str(Tree(category)) for category in grammar.categories]
-        # A NUL, which no symbol can hold, stands for each child.
-        hole = Tree("\0")
-        forms = [str(r.fill([hole] * len(r.branches))).split(str(hole)) for r in grammar.rules]
+        forms = self.layout.numbering.forms
         children = iter(self.children.tolist())
         for rule in self.rules[self.variables :].tolist():
             first, *rest = forms[rule]

@@ -75,7 +75,7 @@ class Frozen:
         rules, rng = self._rules, rng or np.random.default_rng(0)
         length, levels = int(np.diff(ends).max()), int(rules.levels.max()) + 1
         trie = new_trie(len(rules.levels) + len(rules.symbols), len(rules.heads), 1)
-        items, room = 256 * length, 8 * samples * len(tokens)
+        items, room = max(16 * length, 2**14), 8 * samples * len(tokens)
         log_weights, counts = np.zeros(len(ends) - 1), np.zeros((len(ends) - 1, samples), np.int64)
         strings = (self.root, (self.root + 1 + tokens).astype(np.int32), ends)
         generator, mode = rng.bit_generator.state, LOG_MAX if best else SUM

@@ -74,6 +74,27 @@ class Numbering:
             built.append(Tree(rule.label, children))
         return built[0]
 
+    def text(self, rules: Iterable[int]) -> str:
+        """The bracket notation of a list of rules, however deep its tree."""
+        parts, waiting = list[str](), list[str]()
+        for number in rules:
+            first, *rest = self.forms[number]
+            parts.append(first)
+            waiting += reversed(rest)
+            # After a leaf come the ends of finished rules, up to the text before the next child.
+            while not rest and waiting:
+                parts.append(waiting.pop())
+                if parts[-1].endswith(" "):
+                    break
+        return "".join(parts)
+
+    @cached_property
+    def forms(self) -> list[list[str]]:
+        """By rule, its bracket notation before, between and after its variables."""
+        hole = Tree("\0")
+        filled = (rule.fill([hole] * len(rule.branches)) for rule in self.grammar.rules)
+        return [str(rule).split(str(hole)) for rule in filled]
+
     def rules_of(self, tree: Tree) -> list[int]:
         """The list of a tree's rules. One that the grammar lacks has the number after the last."""
         index = self.grammar.index

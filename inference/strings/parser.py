@@ -14,6 +14,7 @@ from ...datasets.strings import Strings, as_strings
 from ...datasets.tree import Tree
 from ...models.base import require_whole
 from ..grammar.automaton import Automaton
+from ..grammar.base import log_mean
 from ..parallel import run_jobs
 from .checks import explain
 from .frozen import Frozen, Parses, automaton_of
@@ -55,7 +56,7 @@ class Parser:
         """The log of each string's probability, summed over its parses."""
         encoded = self._numbering.encode(as_strings(strings))
         values = np.array([parses.log_weights for parses in self._parses(encoded)])
-        return values if by_draw else _mean(values)
+        return values if by_draw else log_mean(values)
 
     def tree_log_probs(self, trees: Sequence[Tree]) -> Floats:
         """By kept draw, the log of each tree's probability, summed over the ways to build it."""
@@ -143,7 +144,7 @@ class Parser:
                         found[tree // count][tuple(rules)] = None
         self._warn(strings, parses.log_weights)
         trees = [rules for own in found for rules in own]
-        values = iter(_mean(self._score(trees)).tolist())
+        values = iter(log_mean(self._score(trees)).tolist())
         scored = ([(rules, next(values)) for rules in own] for own in found)
         return [dict(sorted(own, key=lambda pair: -pair[1])) for own in scored]
 
@@ -179,11 +180,6 @@ class Parser:
         if failed := np.flatnonzero(log_weights == -np.inf).tolist():
             first = strings.error(failed[0], explain(self.grammar, strings[failed[0]]))
             warnings.warn(f"{first} (strings with no parse: {len(failed):,})", stacklevel=3)
-
-
-def _mean(log_values: Floats) -> Floats:
-    mean: Floats = np.logaddexp.reduce(log_values, axis=0) - np.log(len(log_values))
-    return mean
 
 
 def _probabilities(grammar: Grammar) -> Floats:

@@ -27,7 +27,7 @@ def record(floats: str = "", wide: str = "", narrow: str = "") -> np.dtype[Any]:
     return np.dtype(fields, align=True)
 
 
-NODE = record(narrow="parent symbol level first_rule first_edge next_edge edges item")
+NODE = record(narrow="parent symbol level first_rule first_edge next_edge edges token_edges item")
 """The edges that are listed are those by a nonterminal. `item` is the chart's to use."""
 RULE = record("weight", narrow="head group next node")
 GROUP = record("factor", "places")
@@ -125,6 +125,7 @@ def extend(trie: Trie, node: int, symbol: int) -> int:
         if symbol < size.nonterminals:
             child.next_edge, parent.first_edge = parent.first_edge, size.nodes
         parent.edges += 1
+        parent.token_edges += symbol >= size.nonterminals
         size.nodes += 1
     return np.int64(trie.links[slot])
 
@@ -144,5 +145,6 @@ def _slot(trie: Trie, node: int, symbol: int) -> int:
 
 @inline
 def _clear(node: Any, parent: int, symbol: int, level: int) -> None:
-    node.parent, node.symbol, node.level, node.edges = parent, symbol, level, 0
+    node.parent, node.symbol, node.level = parent, symbol, level
+    node.edges = node.token_edges = 0
     node.first_rule = node.first_edge = node.next_edge = node.item = NONE

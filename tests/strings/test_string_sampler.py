@@ -53,7 +53,8 @@ def visit(fit, sweeps):
         snapshot = {"events": np.frombuffer(events, np.int32), "ends": np.frombuffer(ends, int)}
         snapshot = {name: values.copy() for name, values in snapshot.items()}
         tables = len(snapshot["ends"]) - 1 - len(fit.strings)
-        shares[tuple(fit._trees(snapshot)), tables] += count / sweeps
+        trees = map(fit.layout.numbering.tree, fit._rule_lists(snapshot))
+        shares[tuple(trees), tables] += count / sweeps
     return shares
 
 
