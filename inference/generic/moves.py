@@ -6,7 +6,6 @@ The scheme is that of Johnson, Griffiths and Goldwater (2007), for any traced pr
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -16,12 +15,6 @@ from ..numerics.special import log_add, log_rising
 from .circuit import Counts, Graph, Ints
 from .inside import log_outcome, log_way
 from .seats import NONE, PROPOSAL, Scratch, Seats, change_size, new_record, release, undo
-
-# Numba compiles a function again for each Python literal that it is passed, but not for these.
-_FRESH: Any = np.bool_(True)
-_RECORDED: Any = np.bool_(False)
-_ONE: Any = np.int64(1)
-_PROPOSAL: Any = np.int64(PROPOSAL)
 
 
 @compiled
@@ -41,7 +34,7 @@ def add_words(
         record = seats.word[unit] = new_record(seats, items[unit])
         seats.size[record] = tokens[unit]
         _look_ahead(graph, counts, seats, scratch, items[unit], tokens[unit])
-        total += _draw(graph, counts, seats, scratch, record, tokens[unit], _FRESH, rng)
+        total += _draw(graph, counts, seats, scratch, record, tokens[unit], True, rng)
     return total
 
 
@@ -75,7 +68,7 @@ def redraw_tables(
                 found += 1
             table = seats.after[table]
         for at in range(found):
-            _redraw(graph, counts, seats, scratch, shared[at], _ONE, strictness, rng)
+            _redraw(graph, counts, seats, scratch, shared[at], 1, strictness, rng)
 
 
 @helper
@@ -94,22 +87,22 @@ def _redraw(
     With w = p / q, both given the rest of the state, accept with probability w(new) / w(old).
     `strictness` is the power of that ratio. Only 1 is right; tests use others as planted faults.
     """
-    stack, proposal = scratch.stack, _PROPOSAL
+    stack = scratch.stack
     undo(graph, counts, seats, stack, record, tokens)
     _look_ahead(graph, counts, seats, scratch, seats.item[record], tokens)
-    old = _draw(graph, counts, seats, scratch, record, tokens, _RECORDED, rng)
+    old = _draw(graph, counts, seats, scratch, record, tokens, False, rng)
     undo(graph, counts, seats, stack, record, tokens)
-    seats.item[proposal] = seats.item[record]
-    new = _draw(graph, counts, seats, scratch, proposal, tokens, _FRESH, rng)
+    seats.item[PROPOSAL] = seats.item[record]
+    new = _draw(graph, counts, seats, scratch, PROPOSAL, tokens, True, rng)
     if math.log(1.0 - rng.random()) <= strictness * (new - old):
         release(graph, seats, stack, record)
-        seats.way[record] = seats.way[proposal]
+        seats.way[record] = seats.way[PROPOSAL]
         for slot in range(seats.below.shape[1]):
-            seats.below[record, slot] = seats.below[proposal, slot]
+            seats.below[record, slot] = seats.below[PROPOSAL, slot]
     else:
-        undo(graph, counts, seats, stack, proposal, tokens)
-        release(graph, seats, stack, proposal)
-        _draw(graph, counts, seats, scratch, record, tokens, _RECORDED, rng)
+        undo(graph, counts, seats, stack, PROPOSAL, tokens)
+        release(graph, seats, stack, PROPOSAL)
+        _draw(graph, counts, seats, scratch, record, tokens, False, rng)
 
 
 @helper
