@@ -15,6 +15,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ from wuglab import analysis, datasets
 from wuglab.analysis.categories import CategoryExperiment, Learner
 
 LEARNER = Learner("both")
+TIMBL_SECONDS = 10
 
 
 class Problem(NamedTuple):
@@ -85,25 +87,34 @@ def agreement(memory: Any, problem: Problem) -> tuple[int, int]:
     return int(same[clear].sum()), int(clear.sum())
 
 
-def timbl_seconds(program: str, problems: list[Problem]) -> float:
-    """Writing its files is not timed, and it is spared leaving out each query's own word."""
+def timbl_seconds(program: str, problems: list[Problem]) -> tuple[float, int]:
+    """Its time and its answers until it is done or stopped: a whole curve would take hours.
+
+    Writing its files is not timed, and it is spared leaving out each query's own word.
+    """
 
     def write(path: Path, matrix: Any, labels: Any) -> None:
         rows = zip(matrix.toarray().astype(int).tolist(), labels, strict=True)
         path.write_text("".join(f"{','.join(map(str, row))},c{label}\n" for row, label in rows))
 
-    total = 0.0
+    def limit() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (TIMBL_SECONDS, TIMBL_SECONDS))
+
+    total, answered = 0.0, 0
     with tempfile.TemporaryDirectory() as folder:
         train, test, answers = (Path(folder, name) for name in ("train", "test", "answers"))
         for problem in problems:
             write(train, problem.vectors, problem.labels)
             write(test, problem.queries, [0] * len(problem.asked))
             options = ["-mC", "-w0", "-k1", "+vS", "-N", str(problem.vectors.shape[1])]
-            files = ["-f", str(train), "-t", str(test), "-o", str(answers)]
-            total += run_seconds([program, *options, *files])
-            if len(answers.read_text().splitlines()) != len(problem.asked):
-                raise RuntimeError("TiMBL did not answer every query")
-    return total
+            command = [program, *options, "-f", str(train), "-t", str(test), "-o", str(answers)]
+            run = partial(subprocess.run, command, capture_output=True, preexec_fn=limit)
+            total += cpu_seconds(run)
+            done = len(answers.read_text().splitlines())
+            answered += done
+            if done < len(problem.asked):
+                break
+    return total, answered
 
 
 def run_seconds(command: list[str]) -> float:
@@ -115,13 +126,16 @@ def curve_rows(name: str, speech: datasets.Speech, timbl: str | None) -> None:
     shared = cpu_seconds(lambda: memories(speech), 3)
     stages = memories(speech)
     problems = list(map(as_problem, stages))
-    peers = {"scikit-learn": cpu_seconds(lambda: [nearest_others(one, 1) for one in problems], 2)}
-    if timbl:
-        peers["TiMBL"] = timbl_seconds(timbl, problems)
+    theirs = cpu_seconds(lambda: [nearest_others(one, 1) for one in problems], 2)
     same, compared = np.sum(list(map(agreement, stages, problems)), axis=0)
-    for peer, seconds in peers.items():
-        agreed = f"{same:,} of {compared:,}" if peer == "scikit-learn" else ""
-        print_row(f"One curve, {name}, {len(stages)} stages", ours, peer, seconds + shared, agreed)
+    job = f"One curve, {name}, {len(stages)} stages"
+    print_row(job, ours, "scikit-learn", theirs + shared, f"{same:,} of {compared:,}")
+    if timbl:
+        theirs, answered = timbl_seconds(timbl, problems)
+        asked = sum(len(one.asked) for one in problems)
+        print_row(
+            job, ours, f"TiMBL, stopped at {answered:,} of {asked:,} answers", theirs + shared
+        )
 
 
 def print_row(job: str, ours: float, peer: str = "", theirs: float = 0, agreed: str = "") -> None:
@@ -144,15 +158,15 @@ def main() -> None:
             folder = Path(scratch)
         read, kept = datasets.read_tagged, []
         ours = cpu_seconds(lambda: kept.append(read(folder)))
-        theirs = cpu_seconds(lambda: pylangacq.read_chat(str(folder), strict=False).tokens())
-        print_row("Read the corpus", ours, "pylangacq", theirs)
         speech = kept[0]
-        for child in speech.children:
+        for child in ("Eve", "Adam", "Sarah"):
             curve_rows(child, speech.of_child(child), arguments.timbl if child == "Eve" else None)
         curve_rows("all children", speech, None)
         sarah = speech.of_child("Sarah")
         grid = cpu_seconds(lambda: analysis.category_learning(sarah, workers=1))
         print_row("Full grid, Sarah", grid)
+        theirs = cpu_seconds(lambda: pylangacq.read_chat(str(folder), strict=False).tokens())
+        print_row("Read the corpus", ours, "pylangacq", theirs)
         command = [str(Path(sys.executable).with_name("wuglab")), "categories", str(folder)]
         options = ["--child", "Sarah", "--out", str(Path(scratch, "out"))]
         print_row("The command, Sarah, with mixture and figures", run_seconds(command + options))

@@ -1,12 +1,12 @@
 """One learner at one stage: what it has stored, and why it answers as it does."""
 
 from dataclasses import dataclass, replace
-from html import escape
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ...datasets.views import html_view
 from ...inference.categories.neighbours import NO_ANSWER, TIE, classify
 from .contexts import Stage
 from .timeline import Ints
@@ -41,8 +41,7 @@ class Explanation:
         return "\n\n".join([self.verdict, *(table.to_string(index=False) for table in tables)])
 
     def _repr_html_(self) -> str:
-        tables = (table.head(10).to_html(index=False) for table in (self.neighbours, self.cues))
-        return f"<p>{escape(self.verdict)}</p>{''.join(tables)}"
+        return html_view(self.verdict, self.neighbours) + html_view("Its cues", self.cues)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..views import html_view
 from .records import Skip, Transcript, Word, describe_skips
 from .sources import natural_key
 
@@ -105,6 +106,9 @@ class Speech:
         )
         words = by_child["group"].value_counts().unstack(fill_value=0)
         return table.join(words.rename(columns="{}_words".format))
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self).partition("\n")[0], self.summary(), " ".join(self.notes))
 
     def __len__(self) -> int:
         return len(self._tokens)

@@ -134,6 +134,7 @@ def test_the_toy_categories_are_found(toy):
     assert scores.loc["V-measure", "mean"] > 0.8 > 0.5 > scores.loc["V-measure", "chance"]
     assert fit.together("baton")["coton"] > 0.9 > 0.1 > fit.together("baton")["the"]
     assert fit.categories()["size"].tolist()[:2] == [8, 6]
+    assert "baton" in fit._repr_html_()
 
 
 def test_the_default_run_converges_on_the_embedded_sample():

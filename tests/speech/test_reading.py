@@ -127,6 +127,7 @@ def test_what_is_skipped_is_counted_with_its_place(tmp_path):
     ]
     assert "Skipped 1 file: it has no %mor tier (b.cha)." in speech.notes
     assert "misaligned (a.cha, line 10)" in repr(speech)
+    assert "misaligned" in speech._repr_html_()
 
 
 def test_nothing_usable_is_an_error(tmp_path):
