@@ -9,6 +9,7 @@ from .derivation import derivation_report as derivation_report
 from .derivation import held_out_novelty as held_out_novelty
 from .derivation import suffix_ordering as suffix_ordering
 from .evaluation import cross_validate as cross_validate
+from .evaluation import evaluate as evaluate
 from .evaluation import held_out as held_out
 from .evaluation import predictive_check as predictive_check
 from .evaluation import rank_evidence as rank_evidence

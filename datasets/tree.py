@@ -30,16 +30,18 @@ class Tree:
     Tree.parse('(N (A) ness)')
     """
 
-    __slots__ = ("_hash", "children", "label")
+    __slots__ = ("_hash", "_rule", "children", "label")
     label: str
     children: tuple[Tree | str, ...]
     _hash: int
+    _rule: Tree | None
 
     def __init__(self, label: str, children: Iterable[Tree | str] = ()) -> None:
         children = tuple(children)
         object.__setattr__(self, "label", label)
         object.__setattr__(self, "children", children)
         object.__setattr__(self, "_hash", hash((label, children)))
+        object.__setattr__(self, "_rule", None)
 
     @staticmethod
     def parse(text: str, path: PathLike | None = None, line: int | None = None) -> Tree:
@@ -52,7 +54,13 @@ class Tree:
     @property
     def rule(self) -> Tree:
         """The top of the tree, with each subtree cut to a variable."""
-        return Tree(self.label, [c if isinstance(c, str) else Tree(c.label) for c in self.children])
+        rule = self._rule
+        if rule is None:
+            top = tuple([c if isinstance(c, str) else Tree(c.label) for c in self.children])
+            if top == self.children:
+                return self
+            object.__setattr__(self, "_rule", rule := Tree(self.label, top))
+        return rule
 
     @property
     def branches(self) -> tuple[Tree, ...]:

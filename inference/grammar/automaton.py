@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,33 +58,31 @@ class Automaton:
 
     def sample(self, rng: np.random.Generator) -> Tree | None:
         """One word, or None if its derivation passes the limit on depth."""
-        _, rule, _, children = self.productions
-        order, running = self._by_head
-        heads = self._sorted_heads
+        bounds, order, running, rules, starts, children = self._lists
 
         def derive(state: int, depth: int) -> Tree | None:
-            while True:
-                low, high = heads.searchsorted([state, state + 1])
+            rule = PASS
+            while rule == PASS:
+                low, high = bounds[state], bounds[state + 1]
                 point = running[low] + rng.random() * (running[high] - running[low])
-                chosen = order[min(running.searchsorted(point, side="right"), high) - 1]
-                below = children[self.child_starts[chosen] : self.child_starts[chosen + 1]]
-                if rule[chosen] != PASS:
-                    break
-                state = below[0]
+                chosen = order[bisect(running, point, low + 1, high) - 1]
+                rule, below = rules[chosen], children[starts[chosen] : starts[chosen + 1]]
+                state = below[0] if below else state
             fillers = []
             for child in below:
                 if depth >= MAX_DEPTH or (filler := derive(child, depth + 1)) is None:
                     return None
                 fillers.append(filler)
-            return self.grammar.rules[rule[chosen]].fill(fillers)
+            return self.grammar.rules[rule].fill(fillers) if fillers else self.grammar.rules[rule]
 
-        return derive(int(rng.choice(len(self.root_weights), p=self.root_weights)), 1)
-
-    @cached_property
-    def _by_head(self) -> tuple[Ints, Floats]:
-        order = np.argsort(self.productions.head, kind="stable")
-        return order, np.concatenate([[0.0], np.cumsum(self.productions.weight[order])])
+        roots = self.root_weights.cumsum()
+        return derive(bisect(roots, rng.random() * roots[-1]), 1)
 
     @cached_property
-    def _sorted_heads(self) -> Ints:
-        return self.productions.head[self._by_head[0]]
+    def _lists(self) -> list[list[Any]]:
+        """The productions sorted by head, with running weights; lists index faster than arrays."""
+        head, rule, weight, children = self.productions
+        order = np.argsort(head, kind="stable")
+        bounds = head[order].searchsorted(np.arange(head.max() + 2))
+        running = np.concatenate([[0.0], np.cumsum(weight[order])])
+        return [a.tolist() for a in (bounds, order, running, rule, self.child_starts, children)]

@@ -41,6 +41,8 @@ class TreeFit(SampledFit, GrammarFit):
     ) -> None:
         self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self.sampler = TreeKernel(model, corpus, grammar, seating, keep)
+        # A run that cannot converge should end in minutes, and say so.
+        self.max_default_draws = int(np.clip(6e7 / len(self.sampler.nodes), 300, 8000))
         if seating == "by_token":
             self.default_warmup = 200
 

@@ -29,6 +29,7 @@ from .state import NONE, State
 
 STARTING_CUTS = (-1.0, 0.0, 1.0, 0.5)
 """Chains start from the inside pass, from storing all, from computing all, and at random."""
+SETTLING_SWEEPS = 6
 
 
 @dataclass
@@ -68,7 +69,8 @@ class TreeKernel(Kernel[ChainState]):
         self.max_snapshots = keep or int(np.clip(600_000 // len(self.nodes), 32, 5_000))
         # Whether rare words are stored or computed is what mixes slowest, so they move more often.
         rare = np.flatnonzero((sizes > 1) & (sizes < 8) & (self.counts <= 2))
-        self.schedule = np.concatenate([self.everyone, *[rare] * (0 if self.by_token else 2)])
+        helps = not self.by_token and self.layout.coins["halt"].any() and 3 * len(rare) < len(sizes)
+        self.schedule = np.concatenate([self.everyone, *[rare] * (2 if helps else 0)])
         if impossible := np.flatnonzero(self.layout.rules["prior"][forest.rule] == 0).tolist():
             rule = grammar.rules[forest.rule[impossible[0]]]
             raise InputError(f"the corpus uses the rule {excerpt(rule)}, whose weight is zero")
@@ -92,13 +94,19 @@ class TreeKernel(Kernel[ChainState]):
         return weights
 
     def init(self, rng: Generator, chain: int) -> ChainState:
-        state, order = self.empty(), rng.permutation(len(self.words))
-        state.seats.meta["by_token"] = False
-        self.add(state, order, self.counts[order], rng, STARTING_CUTS[chain % len(STARTING_CUTS)])
+        """This chain's own start, unless another lies in a basin of far more posterior mass.
+
+        Storing every word and computing most can both be stable, as they are for verbs, and no
+        move on one word crosses between them.
+        """
+        own = STARTING_CUTS[chain % len(STARTING_CUTS)]
+        state = self._settle(own, rng)
+        if state.seats.meta["can_halt"]:
+            to_beat = self._log_mass(state, rng) + 50 + 0.1 * len(self.words)
+            for rival in (self._settle(cut, rng) for cut in (0.0, 1.0) if cut != own):
+                if (mass := self._log_mass(rival, rng)) > to_beat:
+                    state, to_beat = rival, mass
         if self.by_token:
-            # Whole types make far larger steps than tokens can.
-            for _ in range(10):
-                state.seats = run_pass(sweeps.reseat_words, state.seats, self.everyone, rng)
             seats = state.seats
             seats.meta["by_token"], seats.cells["table"] = True, NONE
             for pool in (seats.tables, seats.pairs):
@@ -183,6 +191,26 @@ class TreeKernel(Kernel[ChainState]):
     def state_from(self, seating: Seating) -> ChainState:
         """The state of an explicit seating of this corpus."""
         return self.restore(explicit.count_up(self.layout, self.corpus, seating, self.by_token))
+
+    def _settle(self, cut: float, rng: Generator) -> ChainState:
+        """A start after a few sweeps by type, which makes far larger steps than tokens can."""
+        state, order = self.empty(), rng.permutation(len(self.words))
+        state.seats.meta["by_token"] = False
+        self.add(state, order, self.counts[order], rng, cut)
+        for _ in range(SETTLING_SWEEPS):
+            state.seats = run_pass(sweeps.reseat_words, state.seats, self.everyone, rng)
+            self.resample_hyperparameters(state, rng)
+        return state
+
+    def _log_mass(self, state: ChainState, rng: Generator) -> float:
+        """A rough estimate of the mass around a state: its weight as a sequential sample.
+
+        The log joint would not do, as it leaves out how many states are like this one.
+        """
+        copy, weights = self.restore(self.dump(state)).seats, np.empty(len(self.words))
+        copy.meta["by_token"] = False
+        run_pass(sweeps.remove_words, copy, rng.permutation(len(self.words)), weights, rng)
+        return float(weights.sum())
 
     @property
     def _keys(self) -> list[Any]:

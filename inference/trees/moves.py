@@ -33,7 +33,7 @@ def seat_analysis(s: State, nodes: int, block: int, weigh: bool, rng: Generator)
 
 
 @helper
-def _unseat_slot(s: State, word: int, slot: int, block: int, weigh: bool, rng: Generator) -> float:
+def unseat_slot(s: State, word: int, slot: int, block: int, weigh: bool, rng: Generator) -> float:
     """Unseat a block, and return what `seat_analysis` would have for putting it back."""
     nodes = s.words[word].nodes
     take_slot(s, word, slot)
@@ -62,7 +62,7 @@ def reseat(s: State, number: int, rng: Generator) -> None:
     word = s.words[number]
     block = 1 if s.meta[0].by_token else word.tokens
     slot, weigh = slot_of_random_token(s, number, rng), word.repeats != 0
-    before = _unseat_slot(s, number, slot, block, weigh, rng)
+    before = unseat_slot(s, number, slot, block, weigh, rng)
     if weigh:
         before -= log_analysis(s, word.nodes, block)
     if word.nodes > 1 and s.meta[0].can_halt:
@@ -94,7 +94,7 @@ def shift_tokens(s: State, number: int, rng: Generator) -> None:
     staying = s.slots[word.first_slot + source].tokens - block
     if staying < 0:
         return
-    before = _unseat_slot(s, number, source, block, True, rng)
+    before = unseat_slot(s, number, source, block, True, rng)
     if word.nodes > 2 and rng.random() < 0.5:
         for at in range(1, word.nodes):
             s.work[at].cut = rng.random() < 0.5

@@ -11,7 +11,7 @@ from ..numerics.jit import compiled, inline
 from ..numerics.special import log_rising
 from .counts import finish
 from .inside import inside, log_analysis, weigh_draw
-from .moves import propose_cuts, reseat, seat_analysis, shift_tokens
+from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, unseat_slot
 from .rows import view
 from .slots import transfer
 from .splits import split_tables
@@ -49,6 +49,21 @@ def add_words(
         weights[step] = total - log_analysis(s, nodes, block)
         finish(s, True)
         transfer(s, number, NONE, block)
+    return len(words)
+
+
+@compiled
+def remove_words(state: State, done: int, words: Ints, weights: Floats, rng: Generator) -> int:
+    """By type: unseat words for good, and write the weight that `add_words` would give each."""
+    s = view(state)
+    for step in range(done, len(words)):
+        number = words[step]
+        if not take_word(s, number):
+            return step
+        nodes, block = s.words[number].nodes, s.words[number].tokens
+        weights[step] = unseat_slot(s, number, 0, block, True, rng) - log_analysis(s, nodes, block)
+        weights[step] += propose_cuts(s, nodes, block, rng)
+        finish(s, True)
     return len(words)
 
 

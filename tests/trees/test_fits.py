@@ -198,3 +198,10 @@ def test_damaged_fits(tmp_path, monkeypatch):
         fit.save(path)
     with pytest.raises(ValueError, match="upgrade wuglab"):
         inference.load(path)
+
+
+def test_no_chain_starts_in_the_verbs_poor_basin():
+    """Storing every verb form is stable, though computing most has far more mass."""
+    verbs = datasets.load("english-verbs")
+    fit = inference.fit(models.FragmentGrammar(), verbs, warmup=5, draws=1)
+    assert (fit.posterior["tables"].sel(category="V") < len(verbs) / 3).all()

@@ -16,6 +16,7 @@ VARIANTS = [
     models.FragmentGrammar(**FIXED, memoized=["A", "X"], base="pcfg"),
     models.FullListing(**FIXED, memoized=["A", "X"]),
     models.TreeSubstitutionGrammar(**FIXED),
+    models.FragmentGrammar(**FIXED, restaurants="rule"),
     models.AffixGrammar(**FIXED),
     models.FragmentGrammar(**FIXED, restaurants="rule", base="pcfg", grow_prior=0.3),
     models.FragmentGrammar(

@@ -18,6 +18,7 @@ MODELS = [
     models.FullListing(concentration=1.5),
     models.TreeSubstitutionGrammar(),
     models.AffixGrammar(),
+    models.FragmentGrammar(restaurants="rule"),
     models.FragmentGrammar(concentration=1.0, restaurants="rule", grow_prior=0.3),
 ]
 LABELS = st.sampled_from("AB")
