@@ -88,7 +88,7 @@ def agreement(memory: Any, problem: Problem) -> tuple[int, int]:
 
 
 def timbl_seconds(program: str, problems: list[Problem]) -> tuple[float, int]:
-    """Its time and its answers until it is done or stopped: a whole curve would take hours.
+    """Its time and its answers until it is done or stopped: it gives only a few answers a second.
 
     Writing its files is not timed, and it is spared leaving out each query's own word.
     """
