@@ -212,12 +212,14 @@ def _counts_lead(rows: list[Row]) -> bool:
     return 2 * sum(bool(_NUMERIC.fullmatch(cells[0])) for _, cells in sample) > len(sample)
 
 
-def _add_up(rows: Iterable[Row], path: PathLike) -> Counter[str]:
+def _add_up(rows: list[Row], path: PathLike) -> Counter[str]:
     counts: Counter[str] = Counter()
     for line, (word, count) in rows:
         if not word:
             raise InputError("has a count but no word", path, line)
         counts[word] += parse_count(count, path, line)
+    if len(rows) > 2 and word.lower() in ("total", "sum") and 2 * counts[word] == counts.total():
+        raise InputError(f"{word!r} adds up the other rows and is no word; remove it", path, line)
     return counts
 
 
@@ -272,7 +274,9 @@ def _sift(
         for fault, count in sorted(filtered.items())
     )
     if filtered["with spaces"] > kept.total():
-        raise InputError("most words hold spaces; if these part symbols, use `spaced`", path)
+        raise InputError(
+            "most words hold spaces; if these part symbols, use the option `spaced`", path
+        )
     if not kept:
         raise InputError(f"holds no words, only {reasons}" if reasons else "holds no words", path)
     notes = [f"Read as {kind}: {len(kept):,} types and {kept.total():,} tokens."]

@@ -99,7 +99,7 @@ def _regular_changes(
         if len(readings) == 1:
             stem, suffix, change = readings[0]
             votes[stem[-1], suffix[0]][change] += 1
-    regular = defaultdict(list)
+    regular: dict[str, list[tuple[str, Change]]] = defaultdict(list)
     for (last, initial), tally in sorted(votes.items()):
         least = max(2, witnesses(len(splits)) / 2, max(tally.values()) / 2)
         changes = sorted(own for own in tally if own != NO_CHANGE and tally[own] >= least)

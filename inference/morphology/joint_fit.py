@@ -160,7 +160,7 @@ class JointFit(SampledFit, MorphologyFit):
             # Chains in different modes cut one paradigm in different places, and do not average.
             best = int(self.posterior["log_joint"].values.mean(axis=1).argmax())
             snapshots = list(self.chains[best].snapshots)
-        return np.stack([snapshot["choice"] for snapshot in snapshots]) + starts
+        return np.stack([snapshot["choice"] + starts for snapshot in snapshots])
 
     @cached_property
     def _marginals(self) -> NDArray[np.float64]:

@@ -27,8 +27,8 @@ def suffix_stems(lexicon: Lexicon) -> Counter[str]:
 def similar_signatures(lexicon: Lexicon) -> list[Hint]:
     """The changes that would turn one of the grammar's signatures into another.
 
-    ⟨e, ed, ing⟩ is ⟨ε, ed, ing⟩ if its stems end in an e that is deleted before e and i. Two
-    signatures lend a change as much support as the smaller has stems.
+    ⟨e, ed, ing⟩ is ⟨ε, ed, ing⟩ if its stems end in an e that is deleted before e and i. The
+    signature without the change must be the commoner.
     """
     popularity = suffix_stems(lexicon)
     support: Counter[Hint] = Counter()
@@ -48,11 +48,11 @@ def similar_signatures(lexicon: Lexicon) -> list[Hint]:
             }
             for change in changes:
                 image = _image(last, endings, change, popularity)
-                pairs = min(size, len(lexicon.members.get(tuple(sorted(image)), ())))
-                if len(image) == len(signature) and pairs:
+                similar = lexicon.members.get(tuple(sorted(image)), ())
+                if len(image) == len(signature) and len(similar) >= size:
                     changed = (suffix for suffix, own in image.items() if own == change)
                     initials = {lexicon.alphabet.context(last, suffix)[2:] for suffix in changed}
-                    support.update({(last, change, initial): pairs for initial in initials})
+                    support.update({(last, change, initial): size for initial in initials})
     least = witnesses(len(lexicon.counts)) // 2
     return sorted(hint for hint, stems in support.items() if stems >= least)
 

@@ -180,6 +180,6 @@ def rule_bits(prior: GoldsmithPrior, tally: Tally, text: Text) -> tuple[float, f
     if tally.keys() <= {NO_CHANGE}:
         return 0.0, 0.0
     default = default_change(tally)
-    others = sorted(own for change, own in tally.items() if change != default)
+    others = [tally[change] for change in sorted(tally) if change != default]
     exceptions = sum([stems * prior.exception(tokens, text) for stems, tokens in others])
     return len(tally) * prior.rule(text), exceptions
