@@ -49,12 +49,11 @@ def flat(draws: xr.Dataset) -> Any:
 
 
 def disagreement(ours: xr.Dataset, theirs: xr.Dataset) -> Any:
-    """Each difference of means, and of sds, in Monte Carlo standard errors."""
-    scores = []
-    for method, statistic in (("mean", xr.Dataset.mean), ("sd", xr.Dataset.std)):
-        first, second = (statistic(draws, ("chain", "draw")) for draws in (ours, theirs))
-        errors = (flat(arviz().mcse(draws, method=method)) for draws in (ours, theirs))
-        scores.append(flat(first - second) / np.hypot(*errors))
+    """Each difference of means, and of variances, in Monte Carlo standard errors."""
+    scores, dims = [], ("chain", "draw")
+    for pair in ([ours, theirs], [(draws - draws.mean(dims)) ** 2 for draws in (ours, theirs)]):
+        errors = (flat(arviz().mcse(draws)) for draws in pair)
+        scores.append(flat(pair[0].mean(dims) - pair[1].mean(dims)) / np.hypot(*errors))
     return np.concatenate(scores)
 
 

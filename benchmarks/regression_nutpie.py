@@ -15,33 +15,35 @@ def sd(name: str, shape: Any = None) -> Any:
     return pm.HalfStudentT(name, nu=3, sigma=2.5, shape=shape)
 
 
-def effects(name: str, scale: Any, shape: tuple[int, ...], centred: bool) -> Any:
-    """Normal group effects. `jacobian_*` makes their density that of the centred form."""
-    if centred:
-        return pm.Normal(name, 0, scale, shape=shape)
+def effects(name: str, scale: Any, shape: tuple[int, ...]) -> Any:
+    """Non-centred group effects. `jacobian_*` makes their density that of the centred form."""
     pm.Deterministic(f"jacobian_{name}", -shape[0] * pt.log(scale).sum())
     return pm.Deterministic(name, scale * pm.Normal(f"z_{name}", shape=shape))
 
 
 def fragmentation(data: Any) -> None:
-    """FragmentationRegression. The data fix each system's effects closely, so those are centred."""
+    """FragmentationRegression. NUTS does best on each system's total intercept and slope."""
     language, system, pos, size = (data[k] for k in ("language", "system", "pos", "sample_size"))
     others, steps = int(pos.max()), int(size.max())
     b_pos = pt.concatenate([[0.0], pm.Normal("b_pos", 0, 1, shape=others)])
     b_both = pt.concatenate([[0.0], pm.Normal("b_size_pos", 0, 1, shape=others)])
     simplex = pm.Dirichlet("simplex", np.ones((others + 1, steps)))
     mo = steps * simplex @ np.triu(np.ones((steps, steps + 1)), 1)
-    r = effects("r_language", sd("sd_language", 2), (language.max() + 1, 2), False)[language]
-    r = r + effects("r_system", sd("sd_system", 2), (system.max() + 1, 2), True)[system]
-    mu = pm.Normal("intercept", 0, 2.5) + b_pos[pos] + r[:, 0] + b_both[pos] * mo[pos, size]
-    mu = mu + (pm.Normal("b_size", 0, 1) + r[:, 1]) * mo[0, size]
+    first = np.unique(system, return_index=True)[1]
+    r = effects("r_language", sd("sd_language", 2), (language.max() + 1, 2))[language[first]]
+    intercepts = pm.Normal("intercept", 0, 2.5) + b_pos[pos[first]]
+    means = r + pt.stack([intercepts, pm.Normal("b_size", 0, 1) + b_both[pos[first]]], axis=1)
+    totals = pm.Normal("totals", means, sd("sd_system", 2), shape=(len(first), 2))
+    pm.Deterministic("r_system", totals - means)
+    own = totals[system]
+    mu = own[:, 0] + own[:, 1] * mo[0, size] + b_both[pos] * (mo[pos, size] - mo[0, size])
     pm.LogNormal("y", mu, sd("sigma"), observed=data["fragmentation"])
 
 
 def cells(data: Any) -> None:
     """CellCountRegression."""
     language = data["language"]
-    r = effects("r_language", sd("sd_language"), (language.max() + 1,), False)
+    r = effects("r_language", sd("sd_language"), (language.max() + 1,))
     mu = pm.Normal("intercept", 0, 5) + pm.Normal("b_cells", 0, 1) * np.log2(data["cells"])
     pm.Normal("y", mu + r[language], sd("sigma"), observed=data["logit_accuracy"])
 

@@ -103,8 +103,7 @@ def survey(
     if isinstance(source, Paradigms):
         source = {source.name: source}
     sources = source if isinstance(source, Mapping) else find_paradigm_files(source, exclude)
-    # Several languages share the cores; one language has them to itself.
-    job = partial(_measure, plan, checkpoints, workers if len(sources) == 1 else 1)
+    job = partial(_measure, plan, checkpoints, workers)
     done = {}
     results = run_jobs(job, list(sources.items()), workers=workers)
     for name, result in zip(sources, results, strict=True):

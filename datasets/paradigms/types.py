@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError, excerpt
 from ..files import normalize
+from ..views import html_view
 from .segments import Features
 from .tags import UNNAMED, parse_tags, standard_pos
 
@@ -145,6 +146,9 @@ class Paradigms:
 
     def __hash__(self) -> int:
         return hash(self.checksum)
+
+    def _repr_html_(self) -> str:
+        return html_view(f"Paradigms {self.name}", self.summary(), "; ".join(self.notes))
 
     def __repr__(self) -> str:
         sizes = (

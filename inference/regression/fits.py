@@ -86,6 +86,9 @@ class RegressionFit(SampledFit):
         rates = "".join(f"; {move} moves accept {p:.0%}" for move, p in self.acceptance.items())
         return f"<{self.model!r} on {len(self.data):,} rows: {run}; {self.convergence()}{rates}>"
 
+    def _overview(self) -> pd.DataFrame | None:
+        return self.summary() if self.draws else None
+
     def _by_row(
         self, value: Callable[[Any], Any], draws: int, rows: Any, seed: int
     ) -> xr.DataArray:
