@@ -30,6 +30,7 @@ TEST_SETS = ("irregular", "regular", "unattested", "attested")
 CORRECT_BY_TOKEN = "Probability of the correct past or participle, by token (95% intervals)"
 CORRECT_BY_TYPE = "The same, by type"
 LOG_ODDS = "Mean log odds of the correct form, by type"
+PREFERRED = "Share of tokens for which the correct form is likelier than all others together"
 RATINGS = "Pearson correlation with ratings of made-up pasts"
 
 
@@ -73,6 +74,7 @@ def past_tense(
             CORRECT_BY_TOKEN: wide(by_token, "verbs", "correct"),
             CORRECT_BY_TYPE: wide(by_type, "verbs", "correct"),
             LOG_ODDS: wide(by_type, "verbs", "log_odds", digits=2),
+            PREFERRED: wide(by_token, "verbs", "preferred"),
             "Blocking and defaultness": shown[details].round(3),
             "Convergence": convergence,
         },
@@ -122,7 +124,10 @@ def _score(fits: Mapping[str, Any], cells: Sequence[Cell]) -> tuple[pd.DataFrame
             for unit, weights in weightings(cells[at] for at in np.flatnonzero(mask)).items():
                 keys = {"model": name, "verbs": test_set, "by": unit}
                 mean, odds = correct[:, mask] @ weights, log_odds[:, mask] @ weights
-                sets.append(keys | estimate("correct", mean) | estimate("log_odds", odds))
+                preferred = estimate("preferred", (log_odds[:, mask] > 0) @ weights)
+                sets.append(
+                    keys | estimate("correct", mean) | estimate("log_odds", odds) | preferred
+                )
                 means = enumerate(chain_means(fit, mean))
                 chains += [keys | {"chain": chain, "correct": value} for chain, value in means]
     by_verb = pd.concat(verbs, names=["model"]).reset_index("model").reset_index(drop=True)
@@ -148,7 +153,7 @@ def _convergence(fits: Mapping[str, Any], by_chain: pd.DataFrame) -> list[str]:
             low, high = ends.loc[widest]
             sentences.append(
                 f"The chains of {name} differ most on {verbs} verbs by {unit}, from {low:.3f} to "
-                f"{high:.3f}. Its figures weigh all chains equally."
+                f"{high:.3f}."
             )
     return sentences
 

@@ -93,6 +93,8 @@ def plot_development(curves: pd.DataFrame, children: pd.DataFrame | None = None)
             month = children["month"]
             errors.vlines(month, children["rate_low"], children["rate_high"], "0.8", linewidth=0.7)
             errors.plot(month, children["rate"], ".", color="0.35", markersize=3, label="Children")
+        for axes in (*panels, errors):
+            axes.xaxis.get_major_locator().set_params(integer=True)
         errors.set_yscale("symlog", linthresh=0.001, linscale=0.3)
         errors.set(title="Overregularization rate", ylim=(0, 1.1))
         errors.legend(fontsize=7, loc="center left", bbox_to_anchor=(1, 0.5))

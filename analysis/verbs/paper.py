@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from .. import zoo
+from ..formats import as_text
 from ..report import Report
 from . import adult, growth
 from .runs import Source
@@ -64,7 +65,7 @@ def past_tense_markdown(source: Source | Report = None, **options: Any) -> str:
         if verbs in paper:
             columns[f"{verbs}: paper"] = paper[verbs]
         columns[f"{verbs}: ours"] = ours[verbs]
-    others = (adult.CORRECT_BY_TYPE, adult.LOG_ODDS, adult.RATINGS)
+    others = (adult.CORRECT_BY_TYPE, adult.LOG_ODDS, adult.PREFERRED, adult.RATINGS)
     tables = {adult.CORRECT_BY_TOKEN: pd.DataFrame(columns)}
     tables |= {caption: report.summary[caption] for caption in others if caption in report.summary}
     paper_data = "The paper used the tagged Switchboard corpus, with inflection classes of its own."
@@ -86,16 +87,13 @@ def development_markdown(source: Source | Report = None, **options: Any) -> str:
 def _page(report: Report, paper: str, tables: dict[str, pd.DataFrame]) -> str:
     parts = [f"{report.title}. {paper} {_SETTINGS_NOTE}"]
     for caption, table in tables.items():
-        parts += [f"{caption}:", _markdown(table)]
+        parts += [f"{caption}:", markdown_table(table)]
     return "\n\n".join([*parts, "\n".join(f"- {finding}" for finding in report.findings)]) + "\n"
 
 
-def _markdown(table: pd.DataFrame) -> str:
-    def text(cell: object) -> str:
-        if isinstance(cell, float):
-            return "-" if pd.isna(cell) else f"{cell:.3f}"
-        return str(cell).replace("|", r"\|")
-
-    flat = table.reset_index()
-    rows = [flat.columns, ["---"] * flat.shape[1], *flat.to_numpy()]
-    return "\n".join(f"| {' | '.join(map(text, row))} |" for row in rows)
+def markdown_table(table: pd.DataFrame) -> str:
+    """A table as Markdown, with a named index as its first columns."""
+    text, _ = as_text(table)
+    rows = [text.columns, ["---"] * text.shape[1], *text.to_numpy()]
+    cells = ([cell.replace("|", r"\|") for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)

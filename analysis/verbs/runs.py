@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 Source = Corpus | Verbs | Speech | PathLike | None
 """Verb trees, tagged speech, or the path of any; None stands for `english-verbs`."""
 
-# Chains on verb trees can stay apart for good, so these runs do not wait for them to agree.
-ADULT_RUN = {"warmup": 40, "draws": 40, "keep": 10}
-MONTHLY_RUN = {"warmup": 30, "draws": 20, "keep": 10}
+# On verb trees, table counts take far longer to agree than predictions do. So these runs have a
+# set length, and their reports say how far the chains' predictions differ.
+ADULT_RUN = {"warmup": 50, "draws": 80, "keep": 10}
+MONTHLY_RUN = {"warmup": 40, "draws": 40, "keep": 10}
 
 
 def run_options(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
