@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--types", type=int, default=2000)
     parser.add_argument("--models", nargs="+", default=["fragment-grammar"])
     parser.add_argument("--seatings", nargs="+", default=["by_type"])
-    parser.add_argument("--repeats", type=int, default=8)
+    parser.add_argument("--repeats", type=int, default=6)
     parser.add_argument("--particles", type=int)
     parser.add_argument("--kernel")
     parser.add_argument("--workers", type=int)

@@ -77,9 +77,7 @@ def predictive_check(
             *(_finding(name, spectra[name], growths[name]) for name in fits),
             *zoo.convergence_findings(fits),
         ],
-        summary={
-            f"Real and simulated corpora of {size:,} tokens (95% intervals)": summary.round(1)
-        },
+        summary={f"Real and simulated corpora of {size:,} tokens (95% intervals)": _whole(summary)},
         tables={"spectrum": spectrum, "growth": growth},
         figures={"predictive-checks": plot_checks(spectrum, growth)},
         fits=zoo.file_names(fits),
@@ -136,15 +134,21 @@ def _beside(real: Ints, said: Ints, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(columns | {"z": (predicted - observed) / spread}, index)
 
 
+def _whole(table: pd.DataFrame) -> pd.DataFrame:
+    return table.drop(columns="z").round().astype(int).assign(z=table["z"].map("{:+.1f}".format))
+
+
 def _finding(name: str, spectrum: pd.DataFrame, growth: pd.DataFrame) -> str:
     worst = int(spectrum["z"].abs().idxmax())
     band = "hapaxes" if worst == 1 else f"types of frequency {worst:,} to {2 * worst - 1:,}"
+    point = int(growth["z"].abs().idxmax())
+    rows = {f"types in {point:,} tokens": growth.loc[point], band: spectrum.loc[worst]}
     misses = [
         f"too {'many' if row['z'] > 0 else 'few'} {what} "
         f"({row['predicted']:,.0f} against {row['observed']:,.0f})"
-        for what, row in (("types", growth.iloc[-1]), (band, spectrum.loc[worst]))
+        for what, row in rows.items()
         if abs(row["z"]) > MISFIT
     ]
     if not misses:
-        return f"{name} matches the number of types and the frequency spectrum."
+        return f"{name} matches the vocabulary growth and the frequency spectrum."
     return f"{name} predicts {' and '.join(misses)}."

@@ -44,6 +44,7 @@ def rank_evidence(evidences: Iterable[Evidence] | Mapping[str, Evidence]) -> pd.
     best, errors = table.iloc[0], table["standard_error"].to_numpy()
     table["difference"] = table["log_evidence"] - best["log_evidence"]
     table["difference_error"] = [0.0, *np.hypot(errors[1:], errors[0])]
+    table["converged"] = pd.Series([item.converged for item in items], names)
     return table
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ... import inference
 from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
+from ...inference.evidence.result import ADVICE
 from ...inference.fits import Fit
 from ...models.base import require_one_of, require_whole
 from ...models.exemplars import Exemplars
@@ -98,6 +99,10 @@ def _evidence_report(models: Mapping[str, Any], corpus: Corpus, **options: Any) 
         report.summary[f"Log evidence, seated {first.seating}"] = table.round(3)
         report.tables["evidence"] = table
         report.findings += verdict(table, "evidence", "nats", 1)
+        rough = table.index[~table["converged"]]
+        report.findings += [
+            f"The evidence of {name} has NOT converged: {ADVICE}." for name in rough
+        ]
         report.settings = {
             "data": repr(corpus).strip("<>"),
             "checksum": corpus.checksum,

@@ -23,6 +23,7 @@ from .ranking import verdict
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+HELD_OUT = "Held-out"
 Split = tuple[Corpus, Corpus]
 """The corpus to fit, and the one to score."""
 
@@ -57,7 +58,7 @@ def held_out(
     if grammar is None:
         grammar = corpus.grammar if test is None else Grammar.from_trees(corpus, test)
     options |= {"seed": seed, "grammar": grammar}
-    report = _validate("Held-out", theories, corpus, [split], by, options)
+    report = _validate(HELD_OUT, theories, corpus, [split], by, options)
     report.settings |= {"fraction": fraction} if test is None else {"test": test.checksum}
     return report
 
@@ -134,7 +135,8 @@ def _validate(
         fits = zoo.fit_all(theories, train, **options)
         if any(fit.interrupted and fit is not theories[name] for name, fit in fits.items()):
             raise KeyboardInterrupt
-        notes += [f"Fold {fold}: {note}" for note in zoo.convergence_findings(fits)]
+        where = "On the training words" if kind == HELD_OUT else f"In fold {fold}"
+        notes += [f"{where}: {note}" for note in zoo.convergence_findings(fits)]
         convergence[fold] = zoo.convergence_table(fits).set_index("model")
         words.append(test.to_frame().assign(fold=fold, novel=[tree not in train for tree in test]))
         scores.append(pd.DataFrame({name: fit.log_prob(test) for name, fit in fits.items()}))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,10 @@ from ...datasets.grammar import Grammar
 from ...models.base import require_one_of, require_whole
 from ...models.exemplars import Exemplars
 from ...models.grammar_model import GrammarModel
+from ..diagnostics import ConvergenceWarning
 from ..grammar.api import CLOSED_FORM, COMPILED, GENERIC, SEATINGS, base_grammar, best_kernel
 from ..parallel import progress_bar, run_jobs
-from .result import Evidence, pool
+from .result import ADVICE, Evidence, pool
 from .schedule import Schedule, plan
 
 if TYPE_CHECKING:
@@ -86,10 +88,15 @@ def log_evidence(
             advance(1)
     if not np.isfinite(increments).all():
         raise InputError(f"{model.name} gives this corpus probability zero")
-    estimate, error = pool(np.array(increments))
+    estimate, error, converged = pool(np.array(increments))
     totals = tuple(float(run.sum() + population.offset) for run in increments)
     estimate += population.offset
-    return Evidence(estimate, error, model, corpus, grammar, seating, kernel, totals, count, seed)
+    if not converged:
+        message = f"the evidence of {model.name} has NOT converged: {ADVICE}"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return Evidence(
+        estimate, error, model, corpus, grammar, seating, kernel, totals, count, seed, converged
+    )
 
 
 def _population(

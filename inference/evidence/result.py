@@ -13,6 +13,7 @@ from ..grammar.automaton import Floats
 
 STAGES = 8
 """The path is cut into this many parts to estimate its variance."""
+ADVICE = "its runs differ too much to trust the standard error; use more particles"
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +34,8 @@ class Evidence:
     """Each independent run's own estimate, which is too low on average."""
     particles: int = 0
     seed: int = 0
+    converged: bool = True
+    """False if the runs differ so much that even the error is rough."""
 
     @property
     def correction(self) -> float:
@@ -44,20 +47,25 @@ class Evidence:
 
     def __repr__(self) -> str:
         error = f"± {self.standard_error:.3f}" if self.runs else "(exact)"
+        error += "" if self.converged else ", NOT converged"
         return f"<Log evidence of {self.model!r}, {self.seating}: {self.estimate:,.3f} {error}>"
 
 
-def pool(increments: Floats) -> tuple[float, float]:
-    """The estimate and its standard error, from log increments by run and batch.
+def pool(increments: Floats) -> tuple[float, float, bool]:
+    """The estimate, its standard error and whether to trust that, from logs by run and batch.
 
-    A run is unbiased for the evidence, and its log is close to normal, so that log is too low by
-    half its variance (Bérard, Del Moral and Doucet, 2014). Stages are nearly independent, so the
-    sum of their variances estimates this far more steadily than the few totals do. The error
-    covers both the mean and the correction.
+    A run is unbiased for the evidence, so its log is too low. The correction averages each batch's
+    probability over the runs before taking its log. If a run's log is normal, the right correction
+    is half its variance (Bérard, Del Moral and Doucet, 2014), which longer stages estimate. The
+    error covers the mean, the noise of that variance, and the gap between the two corrections.
     """
     runs, totals = len(increments), increments.sum(axis=1)
+    gains = np.logaddexp.reduce(increments - increments.mean(axis=0), axis=0) - np.log(runs)
+    correction = max(0.0, gains.sum() * runs / (runs - 1))
     stages = np.array([part.sum(axis=1) for part in np.array_split(increments, STAGES, axis=1)])
     variances = stages.var(axis=1, ddof=1)
+    gap = variances.sum() / 2 - correction
     of_mean = max(totals.var(ddof=1), variances.sum()) / runs
-    of_correction = (variances**2).sum() / (2 * (runs - 1))
-    return float(totals.mean() + variances.sum() / 2), float(np.sqrt(of_mean + of_correction))
+    of_correction = min((variances**2).sum() / (2 * (runs - 1)) + gap**2, correction**2)
+    error = np.sqrt(of_mean + of_correction)
+    return float(totals.mean() + correction), float(error), bool(gap <= max(correction, 1.0))

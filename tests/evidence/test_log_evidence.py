@@ -73,9 +73,18 @@ def test_the_seed_decides_the_result():
 def test_pooling_is_unbiased_and_its_error_is_the_scatter(variance):
     step = variance / 40
     trials = np.random.default_rng(0).normal(-step / 2, np.sqrt(step), (400, 8, 40))
-    estimates, errors = np.transpose([pool(increments) for increments in trials])
+    estimates, errors, converged = np.transpose([pool(increments) for increments in trials])
     assert abs(estimates.mean()) < 0.2 * estimates.std()
-    assert 0.75 < estimates.std() / errors.mean() < 1.1
+    assert 0.6 < estimates.std() / errors.mean() < 1.1
+    assert converged.mean() > 0.99
+
+
+def test_one_wild_batch_is_not_taken_for_normal():
+    increments = np.zeros((8, 40))
+    increments[0, 5] = -300
+    estimate, error, converged = pool(increments)
+    assert not converged
+    assert abs(estimate) < error < 100
 
 
 @pytest.mark.parametrize("seating", ["by_type", "by_token"])
