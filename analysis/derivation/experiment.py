@@ -83,8 +83,10 @@ def cue_summary(cues: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for (measure, model), own in cues.groupby(["measure", "model"], sort=False):
         shown = {row.cue: with_interval(row.r, row.low, row.high, 2) for row in own.itertuples()}
-        strongest = own[own["r"] > 0].nlargest(1, "r")["cue"]
-        follows = next(iter(strongest), "none")
+        follows = "-"
+        if own["r"].notna().any():
+            strongest = own.loc[own["r"].abs().idxmax()]
+            follows = strongest["cue"] + (", inversely" if strongest["r"] < 0 else "")
         rows.append(
             {"model": model, "measure": MEASURE_NAMES[measure], **shown, "follows": follows}
         )
@@ -122,6 +124,8 @@ def _measure(
     pairs = suffix_pairs(corpus)
     reference, notes = _reference(observed, compared, pairs, published, options.get("seed", 0))
     fits = zoo.fit_all(models, corpus, **options)
+    if missing := [name for name in models if name not in fits]:
+        notes.append(f"The run was interrupted, so it lacks {', '.join(missing)}.")
     places = {name: positions(fit) for name, fit in fits.items()}
     tables = {
         "correlations": comparison.correlation_table(fits, reference),
@@ -181,12 +185,15 @@ def _reference(
 
 
 def _competition_findings(competition: pd.DataFrame) -> list[str]:
-    chances = competition.pivot(index="model", columns="after", values="probability")
-    if "able:V>A" not in chances:
+    able, bare = (
+        competition[competition["after"] == after].set_index("model")
+        for after in ("able:V>A", BARE)
+    )
+    if able.empty:
         return []
-    turned = chances[(chances["able:V>A"] > 0.5) & (chances[BARE] < 0.5)].index
-    who = ", ".join(turned) or "none"
-    return [f"Models that prefer -ity after -able but -ness on a bare new stem: {who}."]
+    # The margin keeps rounding from counting as a difference.
+    who = ", ".join(able.index[able["low"] > bare["high"] + 1e-9]) or "no model"
+    return [f"On a new stem, -able raises the chance of -ity in {who}."]
 
 
 def _summary(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

@@ -166,7 +166,8 @@ def _trial(
     options = {"keep": 1, **options}
     fits = zoo.fit_all(theories, sample, seating=seating or "by_type", **options)
     again = {BY_TOKEN.format(n): m for n, m in theories.items() if isinstance(m, AffixGrammar)}
-    if again and seating is None and not any(fit.interrupted for fit in fits.values()):
+    again = again if seating is None else {}
+    if again and _finished(fits, len(theories)):
         fits |= zoo.fit_all(again, sample, seating="by_token", **options)
     scored = rates[rates["scored"]]
     predictions = {name: own.to_frame("predicted") for name, own in _rivals(sample, scored).items()}
@@ -179,8 +180,12 @@ def _trial(
         pd.concat(predictions, names=["model"]),
         zoo.convergence_table(fits).set_index("model"),
         zoo.convergence_findings(fits),
-        any(fit.interrupted for fit in fits.values()),
+        not _finished(fits, len(theories) + len(again)),
     )
+
+
+def _finished(fits: Mapping[str, Any], expected: int) -> bool:
+    return len(fits) == expected and not any(fit.interrupted for fit in fits.values())
 
 
 def _rivals(sample: Corpus, rates: pd.DataFrame) -> dict[str, pd.Series]:

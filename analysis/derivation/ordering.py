@@ -39,7 +39,8 @@ class Positions(NamedTuple):
     def log_odds(self) -> pd.DataFrame:
         """Second against first; infinite for a suffix that can have only one of the places."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.log(self.second / self.first)
+            # Rounding keeps true ties, as in full parsing, tied when they are ranked.
+            return np.log(self.second / self.first).round(10)
 
 
 def suffix_ordering(

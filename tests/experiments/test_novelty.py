@@ -80,7 +80,8 @@ def test_an_affix_with_no_hapax_gets_half_a_hapax_or_is_left_out():
     th = tables["rates"].loc[200, "th:A>N"]
     given = tables["predictions"].set_index(["model", "affix"])["predicted"]
     assert (th["hapaxes"], given["Baayen's P", "th:A>N"]) == (0, 0.5 / th["tokens"])
-    errors = tables["variants"].query("half == 'test' and model != 'DOP1'").set_index("variant")
+    variants = tables["variants"].set_index("variant")
+    errors = variants[(variants["half"] == "test") & (variants["model"] == "Baayen's P")]
     assert "affixes with no hapax left out" not in errors.index
     step = errors.loc["at least one hapax", "error"] - errors.loc["at least half a hapax", "error"]
     assert step == pytest.approx(np.log(2))
