@@ -41,7 +41,7 @@ def evaluate(
     Held out is `test`, or each of `folds` parts, or else a tenth. Options go to `inference.fit`.
     """
     measures = [measures] if isinstance(measures, str) else list(measures)
-    for measure in measures or [None]:
+    for measure in measures or [""]:
         require_one_of("a measure", measure, *MEASURES)
     _require_usable(measures, test=test, folds=folds, particles=particles, tokens=tokens)
     theories = zoo.named(models)

@@ -87,7 +87,7 @@ class Learner:
 
     def draw(self, urn: Urn[Any]) -> int:
         if urn not in self._urns:
-            weights = urn.prior + self.memory.uses(urn) if urn.learns else urn.prior
+            weights = np.add(urn.prior, self.memory.uses(urn) if urn.learns else 0)
             self._urns[urn] = np.cumsum(weights).tolist(), []
         running, drawn = self._urns[urn]
         point = self.random() * (running[-1] + len(drawn))
