@@ -55,7 +55,7 @@ def forest_plot(fit: RegressionFit, variables: Sequence[str] = (), title: str = 
         raise InputError(
             f"there is no variable {unknown[0]!r}; there are {', '.join(map(str, draws))}"
         )
-    names = list(variables) or [name for name, v in draws.items() if not _GROUPS & {*v.dims}]
+    names = list(variables) or [str(name) for name, v in draws.items() if not _GROUPS & {*v.dims}]
     return _forest(
         {"median, 50% and 95% intervals": intervals(draws[names])}, title or fit.model.name
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ALIASES = {"lang": "language", "mean_fragmentation": "fragmentation", "n_cells": "cells"}
-_NUMBERS = {
+_NUMBERS: dict[str, tuple[str, Callable[[NDArray[Any]], Any]]] = {
     "number": ("a finite number", np.isfinite),
     "ordered": ("a finite number", np.isfinite),
     "positive": ("a number above zero", lambda x: np.isfinite(x) & (x > 0)),

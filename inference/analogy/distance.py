@@ -18,6 +18,7 @@ from ..numerics.jit import compiled, inline
 from .lexicon import Ints
 
 Costs = NDArray[np.float32]
+Indices = NDArray[np.intp]
 
 LANES = 128
 _EDGE_UNIT = 232_792_560  # divisible by 1 to 22
@@ -46,7 +47,7 @@ class Metric:
 
 @compiled
 def _distances(
-    queries: Ints, forms: Ints, lengths: Ints, order: Ints, weights: Ints, costs: Costs
+    queries: Ints, forms: Ints, lengths: Indices, order: Indices, weights: Ints, costs: Costs
 ) -> Ints:
     out = np.empty((len(queries), len(forms)), np.int32)
     depth, width = queries.shape[1], forms.shape[1]

@@ -98,7 +98,7 @@ def induce(
     for side in range(2):
         _fill(work.piece_at[side], -1)
     ends = np.empty(count, np.int32)
-    done = _propose_from(np.int64(0), lexicon, examples, work, store, ends, rearrange)
+    done = _propose_from(0, lexicon, examples, work, store, ends, rearrange)
     while done < count:
         pool = _grown(store.pool, store.state[POOL_END], 4 * size)
         offered = _grown(store.offered, store.state[OFFERED_END], 4 * size)
@@ -117,8 +117,8 @@ def induce(
     classes = Classes(labels, np.empty(kinds, np.int32), np.empty(tokens, np.int32))
     fragmentation = _keep(store.pool, chosen, classes)
     scratch, mass = np.empty((6, count), np.int32), np.empty((2, count), np.float64)
-    forward = _entropy(lexicon, examples, np.int64(0), classes, sieve, scratch, mass)
-    backward = _entropy(lexicon, examples, np.int64(1), classes, sieve, scratch, mass)
+    forward = _entropy(lexicon, examples, 0, classes, sieve, scratch, mass)
+    backward = _entropy(lexicon, examples, 1, classes, sieve, scratch, mass)
     return labels, classes.patterns, classes.pool, fragmentation, forward, backward
 
 

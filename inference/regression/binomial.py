@@ -139,7 +139,7 @@ def redraw_population(population: Floats, evidence: _Evidence, rng: np.random.Ge
     With V = 0 and the coefficients as estimates, this is a Gibbs move. The coordinates take their
     turns from a random start in a random direction, which makes the move reversible.
     """
-    current = _log_marginal(population, np.int64(0), evidence)
+    current = _log_marginal(population, 0, evidence)
     first, direction = int(3 * rng.random()), 1 + int(2 * rng.random())
     for turn in range(3 * _PASSES):
         at = (first + direction * turn) % 3

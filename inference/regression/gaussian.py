@@ -110,11 +110,11 @@ def jump(
     j = math.floor((position[1] - grid.corner[1]) / grid.spacing[1])
     ratio = grid.log_weights[i, j] if 0 <= i < side and 0 <= j < side else -math.inf
     ratio -= _log_density(position, len(position), work) + grid.log_weights[low // side, low % side]
-    accepted = ratio + _log_density(trial, np.int64(0), work) > -rng.standard_exponential()
+    accepted = ratio + _log_density(trial, 0, work) > -rng.standard_exponential()
     if accepted:
         position[0], position[1] = trial[0], trial[1]
     else:
-        _log_density(position, np.int64(0), work)
+        _log_density(position, 0, work)
     effects = np.empty(len(work.pivots))
     _draw_effects(work, math.exp(position[1]), effects, rng)
     return effects, accepted
