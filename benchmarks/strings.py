@@ -42,17 +42,19 @@ class Result(NamedTuple):
     words: list[list[str]]
 
 
-def run_wuglab(strings: Strings, grammar: Grammar, sweeps: int, kept: int, seed: int) -> Result:
+def run_wuglab(
+    strings: Strings, grammar: Grammar, sweeps: int, kept: int, seed: int, start: str
+) -> Result:
     model = models.AdaptorGrammar(grammar, models.Beta(1, 1), models.Gamma(0.01, 1 / 100))
     started = time.process_time()
-    schedule = {"warmup": sweeps - kept, "draws": kept, "keep": kept}
+    schedule = {"warmup": sweeps - kept, "draws": kept, "keep": kept, "start": start}
     fit = inference.fit(model, strings, chains=1, seed=seed, progress=False, **schedule)
     words = fit.segment("Word")
     return Result(time.process_time() - started, fit.posterior.log_joint.values[0, -1], words)
 
 
 def run_py_cfg(
-    program: Path, strings: Strings, grammar: Grammar, sweeps: int, kept: int, seed: int
+    program: Path, strings: Strings, grammar: Grammar, sweeps: int, kept: int, seed: int, start: str
 ) -> Result:
     with tempfile.TemporaryDirectory() as name:
         rules, parses, trace = (Path(name) / file for file in ("rules", "parses", "trace"))
@@ -71,6 +73,7 @@ def run_py_cfg(
             "-F",
             trace,
         ]
+        options += ["-D"] * (start != "incremental")
         command = [program.resolve(), *PY_CFG_FLAGS.split(), *map(str, options), rules]
         text = "".join(" ".join(utterance) + "\n" for utterance in strings)
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -114,16 +117,22 @@ def main() -> None:
     parser.add_argument("--py-cfg", type=Path, help="the peer's program; without it, wuglab alone")
     parser.add_argument("--sweeps", type=int, default=8)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--start",
+        choices=["incremental", "batch", "merged"],
+        default="incremental",
+        help="py-cfg gets -D unless this is incremental, which is its default",
+    )
     parser.add_argument("--vowels", default=BR_PHONO_VOWELS)
     parser.add_argument("--grammars", nargs="+", choices=GRAMMARS, default=list(GRAMMARS))
     options = parser.parse_args()
     corpus = datasets.read_strings(options.corpus, characters=True)
     strings, vowels = plain_names(corpus, options.vowels)
-    schedule = options.sweeps, max(1, options.sweeps // 5), options.seed
+    schedule = options.sweeps, max(1, options.sweeps // 5), options.seed, options.start
 
     # Start-up is the same for a run of any length, so it has a line of its own.
     warnings.simplefilter("ignore", inference.ConvergenceWarning)
-    run_wuglab(strings[:20], make_grammar("unigram", strings), 5, 1, 0)
+    run_wuglab(strings[:20], make_grammar("unigram", strings), 5, 1, 0, options.start)
     arviz()
     print(f"Start-up (imports and cached kernels): {time.process_time():.1f} CPU seconds\n")
     print(

@@ -65,6 +65,9 @@ def command(
     fixed_rules: Annotated[
         bool, typer.Option("--fixed-rules", help="Keep the rules' probabilities as they are given.")
     ] = False,
+    start: Annotated[
+        str, typer.Option(help="The first analyses: merged, batch or incremental.")
+    ] = "merged",
     labels: Annotated[bool, typer.Option(help="Resample the tables' labels.")] = True,
     anneal: Annotated[float, typer.Option(min=1, help="The first sweep's temperature.")] = 1.0,
     anneal_sweeps: Annotated[
@@ -122,6 +125,7 @@ def command(
         gold=gold,
         skip_unparsable=skip_unparsable,
         files=out is not None,
+        start=start,
         resample_labels=labels,
         anneal=anneal,
         anneal_sweeps=anneal_sweeps,

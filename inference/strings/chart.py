@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..numerics.jit import helper, inline
 from ..numerics.special import log_add
-from .trie import NONE, Floats, Ints, Records, Trie, follow, place_bit, record
+from .trie import NONE, Floats, Ints, Records, Trie, follow, place_bit, record, wide
 
 SUM, LOG_SUM, LOG_MAX = range(3)
 """How values combine. Plain sums are quickest, and logarithms cannot underflow."""
@@ -22,10 +22,10 @@ DONE, NO_ROOM, OUT_OF_RANGE = range(3)
 SMALLEST = 1e-140
 """The product of two values above this is still a normal number."""
 
-ITEM = record(wide="offset", narrow="node parent next low high")
+ITEM = record(long="offset", narrow="node parent next low high")
 """Its value for the end position j, from `low` on, is `values[offset + j]`."""
 TASK = record(narrow="symbol start end coin")
-CHART_SIZE = record(wide="items values mode")
+CHART_SIZE = record(long="items values mode")
 
 
 class Chart(NamedTuple):
@@ -257,7 +257,7 @@ def _item(
     chart.agenda[entry.level] = entry.item = index
     if entry.level:
         chart.found[start, node] = index
-    return index
+    return wide(index)
 
 
 @inline

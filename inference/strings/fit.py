@@ -15,7 +15,7 @@ from ...datasets.errors import InputError
 from ...datasets.grammar import Grammar
 from ...datasets.strings import Strings
 from ...datasets.tree import Tree
-from ...models.base import require_positive, require_whole
+from ...models.base import require_one_of, require_positive, require_whole
 from ...models.grammar_model import GrammarModel
 from ..chains import Arrays
 from ..fits import SampledFit
@@ -39,6 +39,8 @@ KEPT_SYMBOLS = 3_000_000
 class Moves:
     """The options of `fit` that are particular to strings."""
 
+    start: str = "merged"
+    """How the first analyses are drawn: see `StringKernel.init`."""
     resample_labels: bool = True
     anneal: float = 1.0
     """The temperature of the first sweep."""
@@ -48,6 +50,7 @@ class Moves:
     """The most draws that each chain keeps whole, for segmenting and for new strings."""
 
     def __post_init__(self) -> None:
+        require_one_of("start", self.start, "merged", "batch", "incremental")
         object.__setattr__(self, "anneal", require_positive("anneal", self.anneal))
         object.__setattr__(self, "resample_labels", bool(self.resample_labels))
         if self.anneal < 1:
@@ -76,7 +79,7 @@ class StringFit(SampledFit, GrammarFit):
         self.layout = Layout(model, grammar)
         keep = moves.keep or int(np.clip(KEPT_SYMBOLS // sum(map(len, strings)), 32, 128))
         self.moves = dataclasses.replace(moves, keep=keep)
-        schedule = moves.anneal, moves.anneal_sweeps or 0
+        schedule = moves.anneal, moves.anneal_sweeps or 0, moves.start
         self.sampler = StringKernel(self.layout, strings, keep, moves.resample_labels, *schedule)
 
     def segment(
@@ -105,7 +108,7 @@ class StringFit(SampledFit, GrammarFit):
     def log_prob(self, trees: Any, *, made_up: bool = False, by_draw: bool = False) -> Floats:
         """The log probability of each new string, or of each `Tree`, averaged over kept draws."""
         _refuse_made_up(made_up)
-        given = [trees] if isinstance(trees, Tree | str) else trees
+        given: Any = [trees] if isinstance(trees, Tree | str) else trees
         given = given if isinstance(given, Strings) else list(given)
         if all(isinstance(item, Tree) for item in given):
             return super().log_prob(given, by_draw=by_draw)

@@ -69,10 +69,11 @@ class StringKernel(Kernel[State]):
         resample_labels: bool = True,
         anneal: float = 1.0,
         anneal_sweeps: int = 0,
+        start: str = "merged",
     ) -> None:
         self.layout, self.max_snapshots = layout, keep
         self.resample_labels, self.anneal = resample_labels, anneal
-        self.anneal_sweeps = anneal_sweeps
+        self.anneal_sweeps, self.start = anneal_sweeps, start
         tokens, ends = layout.numbering.encode(strings)
         self.utterances, self.longest = len(strings), int(np.diff(ends).max())
         symbols = (tokens + layout.first_terminal).astype(np.int32)
@@ -83,24 +84,27 @@ class StringKernel(Kernel[State]):
         self._rows, self._items = 2 * self.utterances + len(tokens), 64 * self.longest
 
     def init(self, rng: np.random.Generator, chain: int) -> State:
-        """Parse each utterance at random by the priors alone, and give equal pieces one table.
+        """Parse each utterance at random, in one of three ways.
 
-        Learning from the first few utterances would make some chains start far worse than others.
+        "incremental" conditions on the utterances so far, so chains differ widely by their first
+        few. "batch" uses the priors alone, and opens a table for every piece. "merged" then gives
+        equal pieces one table.
         """
-        layout, urns = self.layout, self.layout.urns.copy()
-        restaurants = layout.categories + layout.adapted
-        urns["active"] = 0
-        urns["active"][restaurants], urns["prior"][restaurants] = 1, _NEVER_JOIN
+        nodes, count = self.layout.priors.hyperparameters.nodes.copy(), len(self.layout.adapted)
+        own = nodes[: 2 * count]
+        own["value"] = np.where(own["family"] == FIXED, own["value"], np.repeat(OPEN_START, count))
+        urns = self._urns(State(self._unparsed, nodes))
+        if self.start != "incremental":
+            restaurants = self.layout.categories + self.layout.adapted
+            urns["active"] = 0
+            urns["active"][restaurants], urns["prior"][restaurants] = 1, _NEVER_JOIN
         space, _ = self._sweep(self._unparsed, None, urns, rng, 1.0, labels=False)
-        _merge_equal_tables(space.seats)
-        nodes = layout.priors.hyperparameters.nodes.copy()
-        own, starts = nodes[: 2 * len(restaurants)], np.repeat(OPEN_START, len(restaurants))
-        own["value"] = np.where(own["family"] == FIXED, own["value"], starts)
+        if self.start == "merged":
+            _merge_equal_tables(space.seats)
         return State(gather(space.seats, self.utterances), nodes)
 
     def step(self, state: State, rng: np.random.Generator, iteration: int) -> State:
-        urns, restaurants = self.layout.urns.copy(), self.layout.categories + self.layout.adapted
-        urns["discount"][restaurants], urns["prior"][restaurants] = self._hyperparameters(state)
+        urns = self._urns(state)
         moves = self.temperature(iteration), self.resample_labels
         space, acceptance = self._sweep(state.analyses, state.workspace, urns, rng, *moves)
         state = State(gather(space.seats, self.utterances), state.nodes, acceptance, space)
@@ -185,6 +189,11 @@ class StringKernel(Kernel[State]):
             else:
                 self._rows = max(self._rows, 2 * len(space.seats.rows))
             rng.bit_generator.state, space = generator, None
+
+    def _urns(self, state: State) -> Records:
+        urns, restaurants = self.layout.urns.copy(), self.layout.categories + self.layout.adapted
+        urns["discount"][restaurants], urns["prior"][restaurants] = self._hyperparameters(state)
+        return urns
 
     def _hyperparameters(self, state: State) -> tuple[Floats, Floats]:
         count, values = len(self.layout.adapted), state.nodes["value"]

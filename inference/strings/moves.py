@@ -24,7 +24,7 @@ from .seating import (
     recount,
     tempered,
 )
-from .trie import NONE, Ints, Records, Trie
+from .trie import NONE, Ints, Records, Trie, wide
 
 REJECTED, ACCEPTED, CHART_FULL, SEATS_FULL = range(4)
 CLOSE = -1
@@ -174,7 +174,7 @@ def share_tables(
         body = rows[queue[done]]
         done += 1
         for position in range(body.body, body.body_end):
-            own = ~np.int64(seats.events[position])
+            own = ~wide(seats.events[position])
             if own < 0 or rows[own].size:
                 continue
             table, chosen = rows[own], own
@@ -222,7 +222,7 @@ def _weigh(trie: Trie, seats: Seats, index: int, is_label: bool) -> None:
     row, size = seats.rows[index], seats.size[0]
     weight, log_weight, key = 1.0, 0.0, 1
     for position in range(row.body, row.body_end):
-        event = part = np.int64(seats.events[position])
+        event = part = wide(seats.events[position])
         if event < 0:
             table = seats.rows[~event]
             if table.size:
@@ -248,7 +248,7 @@ def _choose_table(seats: Seats, index: int, rng: np.random.Generator) -> int:
     dish = seats.outcomes[index]
     discount = seats.urns[dish.urn].discount
     point = rng.random() * dish_mass(seats, dish)
-    table = chosen = np.int64(dish.first_table)
+    table = chosen = wide(dish.first_table)
     while table != NONE and point >= 0:
         if seats.rows[table].size:
             chosen, point = table, point - (seats.rows[table].size - discount)

@@ -126,7 +126,8 @@ def stretches(ends: Ints, chosen: Ints) -> Ints:
     """The positions from `ends[i]` up to `ends[i + 1]`, for each chosen i in turn."""
     lengths = ends[chosen + 1] - ends[chosen]
     shifts = ends[chosen] - (np.cumsum(lengths) - lengths)
-    return np.arange(lengths.sum()) + np.repeat(shifts, lengths)
+    positions: Ints = np.arange(lengths.sum()) + np.repeat(shifts, lengths)
+    return positions
 
 
 def split(values: Ints, ends: Ints) -> list[list[int]]:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..numerics.jit import helper, inline
-from .trie import NONE, Ints, Records, Trie, attach, extend, record
+from .trie import NONE, Ints, Records, Trie, attach, extend, record, wide
 
 Codes = NDArray[np.int32]
 
@@ -94,7 +94,7 @@ def dish_mass(seats: Seats, dish: Any) -> float:
 @inline
 def category_of(seats: Seats, row: Any) -> int:
     """The category of a table: that of the rule with which its body starts."""
-    return np.int64(seats.outcomes[seats.events[row.body]].urn)
+    return wide(seats.outcomes[seats.events[row.body]].urn)
 
 
 @inline
@@ -153,12 +153,12 @@ def _serve(trie: Trie, seats: Seats, index: int) -> None:
     size, table = seats.size[0], seats.rows[index]
     category, node = category_of(seats, table), NONE
     for position in range(table.front, table.front_end):
-        symbol = np.int64(seats.symbols[position])
+        symbol = wide(seats.symbols[position])
         if symbol >= size.terminals_end:
             # A variable is a token of its own in a frontier, and a nonterminal in a dish's rule.
             symbol += size.categories - size.terminals_end
         node = symbol if node == NONE else extend(trie, node, symbol)
-    dish = np.int64(trie.nodes[node].first_rule)
+    dish = wide(trie.nodes[node].first_rule)
     while dish >= size.outcomes and trie.rules[dish].head != category:
         dish = trie.rules[dish].next
     if dish < size.outcomes:

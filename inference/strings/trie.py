@@ -6,7 +6,8 @@ for a longer prefix. Rules may be added at any time, which is how stored pieces 
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,13 @@ Records = Any
 
 NONE = -1
 
+wide = cast(Callable[[Any], int], np.int64)
+"""Widens a 32-bit field, so that compiled functions see one type of integer."""
 
-def record(floats: str = "", wide: str = "", narrow: str = "") -> np.dtype[Any]:
+
+def record(floats: str = "", long: str = "", narrow: str = "") -> np.dtype[Any]:
     """A record type with these fields of 64-bit floats, 64-bit integers and 32-bit integers."""
-    kinds = {"f8": floats, "i8": wide, "i4": narrow}
+    kinds = {"f8": floats, "i8": long, "i4": narrow}
     fields = [(name, kind) for kind, names in kinds.items() for name in names.split()]
     return np.dtype(fields, align=True)
 
@@ -32,7 +36,7 @@ NODE = record(narrow="parent symbol level first_rule first_edge next_edge edges 
 RULE = record("weight", narrow="head group next node")
 GROUP = record("factor", "places")
 """A rule weighs its own weight times its group's factor, in the places that the bits allow."""
-TRIE_SIZE = record(wide="nodes nonterminals levels full")
+TRIE_SIZE = record(long="nodes nonterminals levels full")
 
 EVERYWHERE = 0b1111
 
@@ -108,7 +112,7 @@ def attach(trie: Trie, node: int, rule: int, head: int, group: int) -> None:
 @inline
 def follow(trie: Trie, node: int, symbol: int) -> int:
     """The node one symbol further on, or NONE."""
-    return np.int64(trie.links[_slot(trie, node, symbol)])
+    return wide(trie.links[_slot(trie, node, symbol)])
 
 
 @helper
@@ -127,7 +131,7 @@ def extend(trie: Trie, node: int, symbol: int) -> int:
         parent.edges += 1
         parent.token_edges += symbol >= size.nonterminals
         size.nodes += 1
-    return np.int64(trie.links[slot])
+    return wide(trie.links[slot])
 
 
 @inline

@@ -87,6 +87,16 @@ def test_the_generated_grammars_fit_the_sample():
     assert labels <= {("Stem",), ("Stem", "Suffix")}
 
 
+def test_the_three_starts(speech):
+    model, tables = models.AdaptorGrammar(datasets.unigram_grammar(speech)), {}
+    for start in ("merged", "batch", "incremental"):
+        kernel = inference.fit(model, speech, start=start, **SHORT).sampler
+        state = kernel.init(np.random.default_rng(0), 0)
+        seen = kernel.observe(state)
+        tables[start] = seen["n_tables"] / seen["customers"].sum()
+    assert tables["merged"] < tables["incremental"] < tables["batch"] == 1
+
+
 def test_fixed_weights_stay_fixed():
     grammar = datasets.fix_weights(parse_grammar("3 1 S --> a \n S --> b"))
     fit = inference.fit(models.AdaptorGrammar(grammar), Strings(["b"] * 50), **SHORT)
