@@ -104,7 +104,7 @@ def _exact_masses(automaton: Automaton, suffix_of_rule: Any, suffixes: int) -> F
     head, rule, weight, children = automaton.productions
     starts, states = automaton.child_starts, 1 + max(head.max(), children.max(initial=0))
     goes_on = np.diff(starts) == 1
-    ends = np.bincount(head[~goes_on], weight[~goes_on], states)
+    ends = np.bincount(head[~goes_on], weight[~goes_on], states).astype(float)
     child, suffix = children[starts[:-1][goes_on]], suffix_of_rule[rule[goes_on]]
     head, weight, adds = head[goes_on], weight[goes_on], suffix >= 0
     add, skip = (

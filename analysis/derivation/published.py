@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from ...datasets.files import PathLike
 from ...datasets.tables import read_table
 from ..affixes import is_suffix
 
-Published = PathLike | pd.DataFrame
+Published: TypeAlias = PathLike | pd.DataFrame
 MEASURES = ["P", "P_star", "mean_rank"]
 
 _ALIASES = {
@@ -52,7 +53,7 @@ def match_published(
     A form such as -er stands for the first of `affixes` that has it.
     """
     single = isinstance(published, str | os.PathLike | pd.DataFrame)
-    sources: list[Published] = [published] if single else list(published)  # type: ignore
+    sources: Any = [published] if single else published
     measures, notes = {}, []
     for source in sources:
         table = _tidy(source) if isinstance(source, pd.DataFrame) else read_published(source)

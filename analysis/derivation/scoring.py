@@ -97,7 +97,7 @@ def _divide(above: NDArray[Any], below: NDArray[Any]) -> NDArray[Any]:
 def _rank_correlations(values: pd.Series, truth: pd.DataFrame, picks: NDArray[Any]) -> NDArray[Any]:
     def centred_ranks(row: NDArray[Any]) -> NDArray[Any]:
         ranks = pd.DataFrame(row[picks]).rank(axis=1)
-        return np.nan_to_num(ranks.sub(ranks.mean(axis=1), axis=0).to_numpy())
+        return np.asarray(ranks.sub(ranks.mean(axis=1), axis=0).fillna(0))
 
     by_size = []
     for rows in zip(_like(values, truth), truth.to_numpy(), strict=True):
@@ -108,7 +108,7 @@ def _rank_correlations(values: pd.Series, truth: pd.DataFrame, picks: NDArray[An
 
 
 def _estimates(scores: Mapping[str, NDArray[Any]]) -> dict[str, float]:
-    columns = {}
+    columns: dict[str, float] = {}
     for name, values in scores.items():
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             low, high = np.nanquantile(values[1:], [0.025, 0.975], method="nearest")
