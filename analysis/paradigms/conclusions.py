@@ -20,6 +20,8 @@ VERY_WELL = 0.8
 LOW_ACCURACY, LOW_FRAGMENTATION = 0.75, 3.0
 SERIOUS_RATIO = 1.25
 """A change by a smaller factor is mild."""
+SMALL_EFFECT = 0.5
+"""An interval around 0 shows that there is no effect only if it lies within this many logits."""
 
 Verdict = tuple[str, str]
 _UNTESTED = "untested", "too few languages or sample sizes"
@@ -97,7 +99,9 @@ def _unrelated(fit: RegressionFit | None) -> Verdict:
     if fit is None:
         return _UNTESTED
     low, high, text = _estimate(fit.parameters["b_cells"])
-    return _verdict(low < 0 < high), f"twice the cells changes the logit of accuracy by {text}"
+    vague = low < 0 < high and max(-low, high) > SMALL_EFFECT
+    verdict = "undecided" if vague else _verdict(low < 0 < high)
+    return verdict, f"twice the cells changes the logit of accuracy by {text}"
 
 
 def _related(fits: Mapping[str, RegressionFit]) -> Verdict:
