@@ -50,11 +50,12 @@ def weigh_draw(
 
 @inline
 def _grow_or_halt(s: State, child: int, times: int, block: int) -> tuple[float, float]:
-    coin = s.work[child].coin
-    return (
-        log_flip(s, coin, True, times) + s.values[row(child, times)].grown,
-        log_flip(s, coin, False, times) + s.values[row(child, block)].draw,
-    )
+    node, grow, halt = s.work[child], -math.inf, -math.inf
+    if not node.must_cut:
+        grow = log_flip(s, node.coin, True, times) + s.values[row(child, times)].grown
+    if not node.must_grow:
+        halt = log_flip(s, node.coin, False, times) + s.values[row(child, block)].draw
+    return grow, halt
 
 
 @helper
@@ -102,6 +103,9 @@ def inside(s: State, first: int, end: int, block: int, fixed: bool) -> None:
                 last = s.values[row(match.child, block)].draw
                 if match.right != NONE:
                     last = s.matches[match.right].below
+                child = s.work[match.child]
+                if child.must_grow if match.right == NONE else child.must_cut:
+                    last = -math.inf
                 match.below = s.matches[match.left].below + last
         body = _body(s, at, 1, block, fixed)
         is_root = at == 0 or (fixed and node.cut)

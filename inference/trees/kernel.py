@@ -25,6 +25,7 @@ from ..grammar.seating import Seating
 from ..numerics import hyperparameters as hyper
 from . import explicit, export, sweeps
 from .layout import Layout, run_pass
+from .paradigms import find_paradigms, reseat_paradigms
 from .state import NONE, State
 
 STARTING_CUTS = (-1.0, 0.0, 1.0, 0.5)
@@ -71,6 +72,7 @@ class TreeKernel(Kernel[ChainState]):
         rare = np.flatnonzero((sizes > 1) & (sizes < 8) & (self.counts <= 2))
         helps = not self.by_token and self.layout.coins["halt"].any() and 3 * len(rare) < len(sizes)
         self.schedule = np.concatenate([self.everyone, *[rare] * (2 if helps else 0)])
+        self.paradigms = find_paradigms(forest, self.counts)
         if impossible := np.flatnonzero(self.layout.rules["prior"][forest.rule] == 0).tolist():
             rule = grammar.rules[forest.rule[impossible[0]]]
             raise InputError(f"the corpus uses the rule {excerpt(rule)}, whose weight is zero")
@@ -121,6 +123,13 @@ class TreeKernel(Kernel[ChainState]):
         else:
             state.seats = run_pass(sweeps.reseat_words, state.seats, words, rng)
 
+    def move_paradigms(self, state: ChainState, rng: Generator) -> None:
+        """The further moves that inflected words need by type."""
+        if state.seats.meta["can_halt"]:
+            numbers = np.arange(len(self.paradigms.chances))
+            state.seats = run_pass(reseat_paradigms, state.seats, numbers, self.paradigms, rng)
+        state.seats = run_pass(sweeps.split_loose, state.seats, self.paradigms.words, rng)
+
     def resample_hyperparameters(self, state: ChainState, rng: Generator) -> None:
         """Slice-sample what is learned, and begin a new epoch."""
         if state.nodes["family"].any():
@@ -129,6 +138,8 @@ class TreeKernel(Kernel[ChainState]):
 
     def step(self, state: ChainState, rng: Generator, iteration: int) -> ChainState:
         self.sweep(state, self.schedule, rng)
+        if len(self.paradigms.words) and not self.by_token:
+            self.move_paradigms(state, rng)
         self.resample_hyperparameters(state, rng)
         meta = state.seats.meta[0]
         if meta["pairs"] - meta["rules"] > meta["bucket_mask"]:

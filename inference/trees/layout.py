@@ -20,7 +20,7 @@ from ..grammar.forest import Forest, rule_categories, variable_categories
 from ..grammar.seating import restaurant_key
 from ..numerics.hyperparameters import lay_out
 from . import state as records
-from .state import MOST_PARTS, NONE, State
+from .state import MOST_FORMS, MOST_PARTS, NONE, SMALL_WORD, State
 
 MAX_CELLS = 500_000_000
 
@@ -131,10 +131,10 @@ class Layout:
             pairs=pool,
             buckets=np.full(meta["bucket_mask"][0] + 1, NONE, np.int32).view(records.BUCKET),
             tables=np.zeros(tables + 8 * largest, records.TABLE),
-            matches=np.zeros(16 * largest, records.MATCH),
+            matches=np.zeros(16 * largest + 2 ** (SMALL_WORD + 2), records.MATCH),
             work=np.zeros(largest, records.WORK),
             values=np.zeros(2 * largest, records.VALUE),
-            log=np.zeros(4 * MOST_PARTS * (largest + 1), records.ENTRY),
+            log=np.zeros(8 * max(MOST_PARTS, MOST_FORMS) * (largest + 1), records.ENTRY),
         )
         return _measured(state)
 

@@ -7,6 +7,8 @@ import numpy as np
 NONE = -1
 MOST_PARTS = 32
 """The most tables that one move opens for one fragment."""
+MOST_FORMS, SMALL_WORD = 16, 8
+"""The most words in a paradigm that moves as one, and the most nodes in each."""
 POOLS = ("matches", "pairs", "tables")
 """The arrays that grow. `lacking` says which one a pass found too small."""
 
@@ -52,7 +54,7 @@ WORK = _record(
     f8="joinable",
     i8="block passes",
     i4="rule parent end coin mirror mirror_at pair table follow first_match whole_match end_match",
-    b1="cut direct seated opened",
+    b1="cut direct seated opened must_cut must_grow",
 )
 """A node of the word in hand."""
 VALUE = _record(f8="join opening draw grown")

@@ -77,6 +77,7 @@ def take_word(s: State, number: int) -> bool:
             given.coin,
         )
         node.mirror, node.mirror_at = given.mirror, given.mirror_at
+        node.must_cut = node.must_grow = False
         node.first_match = level = used
         if used == meta.match_room:
             return False

@@ -14,9 +14,9 @@ from .inside import inside, log_analysis, weigh_draw
 from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, unseat_slot
 from .rows import view
 from .slots import transfer
-from .splits import split_tables
-from .state import NONE, State
-from .store import take_word
+from .splits import split_loose_tables, split_tables
+from .state import MOST_PARTS, NONE, State
+from .store import has_room, take_word
 
 SPLIT, RESEAT, SHIFT = 1, 2, 4
 EVERY_MOVE = SPLIT + RESEAT + SHIFT
@@ -86,6 +86,20 @@ def reseat_words(state: State, done: int, words: Ints, rng: Generator) -> int:
             if not take_word(s, words[step]):
                 return step
             reseat(s, words[step], rng)
+    return len(words)
+
+
+@compiled
+def split_loose(state: State, done: int, words: Ints, rng: Generator) -> int:
+    """`split_loose_tables` under each word."""
+    s = view(state)
+    for step in range(done, len(words)):
+        nodes = s.words[words[step]].nodes
+        if not take_word(s, words[step]) or not has_room(
+            s, 0, s.work[0].end_match * MOST_PARTS * nodes
+        ):
+            return step
+        split_loose_tables(s, nodes, rng)
     return len(words)
 
 

@@ -120,6 +120,34 @@ def test_variants_by_settings(model, seating):
         assert z_score(values, expected) < 4.5
 
 
+@pytest.mark.parametrize("model", [models.FragmentGrammar(**FIXED), *VARIANTS[3:5]], ids=repr)
+def test_paradigm_move_alone(model):
+    forms = {"(V (S go) (I (P ed)))": 3, "(V (S go) (I s))": 2, "(V (S run) (I s))": 1}
+    corpus = datasets.Corpus(forms)
+    kernel = TreeKernel(model, corpus, corpus.grammar, "by_type")
+    assert len(kernel.paradigms.chances) == 2
+    kernel.paradigms.chances[:] = 1
+    kernel.sweep = lambda state, words, rng: kernel.move_paradigms(state, rng)
+    assert (
+        z_score(table_counts(kernel, steps=12_000), expected_tables(model, corpus, "by_type")) < 4
+    )
+
+
+def test_splitting_loose_tables_by_type():
+    """Each of 60 words sends a customer to one fragment, whose tables are then a priori."""
+    corpus = datasets.Corpus([f"(V (S w{n}) (I {form}) (T t))" for n in range(30) for form in "ab"])
+    kernel = TreeKernel(models.FullListing(0.4, 0.7), corpus, corpus.grammar, "by_type")
+    rng, expected, counts = np.random.default_rng(0), 0.0, np.empty(4000)
+    for seated in range(60):
+        expected += (0.7 + 0.4 * expected) / (0.7 + seated)
+    state = kernel.init(rng, 0)
+    for step in range(len(counts)):
+        kernel.move_paradigms(state, rng)
+        counts[step] = state.seats.restaurants["tables"][kernel.layout.keys.index("T")]
+    assert counts.std() > 1
+    assert z_score(counts, expected) < 4
+
+
 def test_a_missing_correction_is_noticed():
     model = models.FragmentGrammar(discount=0.1, concentration=0.3)
     corpus = datasets.Corpus({"(S (X a) (X a) (X a))": 1, "(S (X b) (X b) (X a))": 1})
