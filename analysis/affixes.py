@@ -73,4 +73,4 @@ def choice_probabilities(fit: GrammarFit, trees: Iterable[Tree | str]) -> Floats
 
 def is_suffix(name: str) -> bool:
     """Whether an affix's name is that of a suffix."""
-    return not name.rpartition(":")[0].endswith("-")
+    return "-:" not in name

@@ -31,8 +31,9 @@ def compare(models: zoo.Theories = None, corpus: Corpus | None = None, **options
 
     `models` may hold fits too. The options are those of `inference.fit`.
     """
-    corpus = corpus_for(models, corpus)
-    fits, observed = zoo.fit_all(models, corpus, **options), baayen(corpus)
+    wanted = zoo.named(models)
+    corpus = corpus_for(wanted, corpus)
+    fits, observed = zoo.fit_all(wanted, corpus, partial=True, **options), baayen(corpus)
     compared, scope = compared_affixes(observed)
     correlations = correlation_table(fits, compared)
     estimates = pd.concat({name: productivity(fit) for name, fit in fits.items()}, names=["model"])
@@ -55,6 +56,9 @@ def compare(models: zoo.Theories = None, corpus: Corpus | None = None, **options
         fits=zoo.file_names(fits),
         settings=zoo.provenance(fits, options),
     )
+    if unfinished := [name for name in wanted if name not in fits]:
+        report.unfinished = unfinished
+        report.findings.insert(0, f"Interrupted before any draws of {', '.join(unfinished)}.")
     for name, fit in zoo.file_names(fits).items():
         if fit.convergence() is not None:
             report.tables[f"lexicon-{name}"] = fit.lexicon()

@@ -36,6 +36,13 @@ class Report:
     """Other files, by full name."""
     settings: dict[str, Any] = field(default_factory=dict)
     """All that makes the result again: the settings, the seed and the data's checksum."""
+    unfinished: list[str] = field(default_factory=list)
+    """What Ctrl-C kept from being fitted at all."""
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether Ctrl-C cut the work short."""
+        return bool(self.unfinished) or any(fit.interrupted for fit in self.fits.values())
 
     def write(self, folder: PathLike) -> list[Path]:
         """Write every part and `report.html`, each file atomically, and return the paths."""

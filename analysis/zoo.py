@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from .. import inference, models
 from ..datasets.corpus import Corpus
 from ..datasets.errors import InputError
 from ..inference.fits import Fit
+from ..inference.parallel import side_by_side
 
 Theories = Iterable[Any] | Mapping[str, Any] | None
 """Models or their fits, in a list or by name. None stands for the five theories."""
@@ -44,14 +46,16 @@ def theories(names: Iterable[str] = FIVE, **settings: Any) -> list[Any]:
 
 def named(given: Theories) -> dict[str, Any]:
     """Each model or fit under a name of its own: its class, with its settings if it has a twin."""
-    if isinstance(given, Mapping):
-        return {str(name): item for name, item in given.items()}
-    items = theories() if given is None else list(given)
+    single = isinstance(given, Fit | models.GrammarModel)
+    listed: Any = given.values() if isinstance(given, Mapping) else [given] if single else given
+    items = theories() if given is None else list(listed)
     own = [item.model if isinstance(item, Fit) else item for item in items]
     if not own or not all(isinstance(model, models.GrammarModel) for model in own):
         raise InputError(
             "expected a list of grammar models, such as [FullListing()], or their fits"
         )
+    if isinstance(given, Mapping):
+        return {str(name): item for name, item in given.items()}
     classes, result = [model.name for model in own], dict[str, Any]()
     for item, model in zip(items, own, strict=True):
         name = model.name if classes.count(model.name) == 1 else repr(model)
@@ -59,23 +63,35 @@ def named(given: Theories) -> dict[str, Any]:
     return result
 
 
-def fit_all(given: Theories, corpus: Corpus, **options: Any) -> dict[str, Any]:
-    """Fit each model that is not a fit yet. After Ctrl-C, return the fits that have draws."""
-    fits = {}
-    for name, item in named(given).items():
-        if isinstance(item, Fit):
-            fit: Any = item
-            if fit.corpus.checksum != corpus.checksum:
-                raise InputError(f"{name} was fitted to another corpus")
-        else:
-            fit = inference.fit(item, corpus, **options)
-        if not fit.interrupted or fit.draws:
-            fits[name] = fit
-        if fit.interrupted and fit is not item:
-            break
-    if not fits:
-        raise KeyboardInterrupt
-    return fits
+def fit_all(
+    given: Theories, corpus: Corpus, *, partial: bool = False, **options: Any
+) -> dict[str, Any]:
+    """Fit each model that is not a fit yet. `checkpoint` is a folder, with a file for each.
+
+    With `partial`, Ctrl-C returns the fits that have draws, and the caller must say which are
+    missing. Otherwise it ends the call.
+    """
+    items, folder = named(given), options.pop("checkpoint", None)
+    fits = {name: item for name, item in items.items() if isinstance(item, Fit)}
+    for name, fit in fits.items():
+        if getattr(fit, "corpus", corpus).checksum != corpus.checksum:
+            raise InputError(f"{name} was fitted to another corpus")
+
+    def fit_one(job: tuple[str, str]) -> Any:
+        saved = {} if folder is None else {"checkpoint": Path(folder) / f"{job[0]}.nc"}
+        return inference.fit(items[job[1]], corpus, **options, **saved)
+
+    jobs = [job for job in file_names({name: name for name in items}).items() if job[1] not in fits]
+    try:
+        for job, fit in zip(jobs, side_by_side(fit_one, jobs), strict=True):
+            if fit.draws:
+                fits[job[1]] = fit
+            if fit.interrupted:
+                raise KeyboardInterrupt
+    except KeyboardInterrupt:
+        if not (partial and fits):
+            raise
+    return {name: fits[name] for name in items if name in fits}
 
 
 def convergence_table(fits: Mapping[str, Any]) -> pd.DataFrame:
@@ -92,10 +108,13 @@ def convergence_table(fits: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def convergence_findings(fits: Mapping[str, Any]) -> list[str]:
-    """A sentence for each fit that was interrupted or has not converged."""
+    """A sentence for each fit that was interrupted or has not converged, and for mixed seatings."""
     stopped = [
         f"The run was interrupted during {name}." for name, f in fits.items() if f.interrupted
     ]
+    seatings = {name: fit.seating for name, fit in fits.items() if fit.convergence()}
+    if len(set(seatings.values())) > 1:
+        stopped.append(f"These fits are seated differently: {_one_or_each(seatings)}.")
     return stopped + [
         f"{name} has {f.convergence()}." for name, f in fits.items() if not f.converged
     ]
@@ -113,15 +132,23 @@ def file_names(fits: Mapping[str, Any]) -> dict[str, Any]:
 def provenance(fits: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that make these fits again."""
     first = next(iter(fits.values()))
+    sampled = {name: fit for name, fit in fits.items() if fit.convergence()} or fits
     shown = {k: v for k, v in options.items() if v is not None and k not in ("progress", "workers")}
     return {
         "data": repr(first.corpus).strip("<>"),
         "checksum": first.corpus.checksum,
         "models": ", ".join(repr(fit.model) for fit in fits.values()),
-        "seating": first.seating,
-        "seed": next((fit.seed for fit in fits.values() if hasattr(fit, "seed")), 0),
         **shown,
+        "seating": _one_or_each({name: fit.seating for name, fit in sampled.items()}),
+        "seed": _one_or_each({name: getattr(fit, "seed", 0) for name, fit in sampled.items()}),
     }
+
+
+def _one_or_each(values: Mapping[str, Any]) -> Any:
+    distinct = set(values.values())
+    return (
+        distinct.pop() if len(distinct) == 1 else ", ".join(f"{k}: {v}" for k, v in values.items())
+    )
 
 
 def slug(name: str) -> str:

@@ -9,12 +9,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..datasets.files import require_writable
+
 if TYPE_CHECKING:
     from ..analysis.report import Report
 
+
+def _writable(folder: Path | None) -> Path | None:
+    if folder is not None:
+        require_writable(folder)
+    return folder
+
+
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Out = Annotated[
-    Path | None, typer.Option(file_okay=False, help="Folder for the tables, figures and fits.")
+    Path | None,
+    typer.Option(
+        file_okay=False, callback=_writable, help="Folder for the tables, figures and fits."
+    ),
 ]
 Workers = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
 Chains = Annotated[int, typer.Option(min=1, help="Number of chains.")]
@@ -31,8 +43,13 @@ def note(message: str) -> None:
 
 def emit(report: Report, out: Path | None) -> None:
     """Write a report if there is a folder to write to, and print it."""
-    if out is not None:
-        # The files come first, so that a closed pipe or terminal loses no result.
-        report.settings.setdefault("command", shlex.join(["wuglab", *sys.argv[1:]]))
-        note(f"Wrote {len(report.write(out))} files to {out}; see {out / 'report.html'}")
-    print(report)
+    try:
+        if out is not None:
+            # Half a result must not replace a whole one.
+            out = out / "interrupted" if report.interrupted else out
+            report.settings.setdefault("command", shlex.join(["wuglab", *sys.argv[1:]]))
+            note(f"Wrote {len(report.write(out))} files to {out}; see {out / 'report.html'}")
+    finally:
+        print(report)
+    if report.interrupted:
+        raise typer.Exit(130)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .errors import InputError, excerpt
-from .files import PathLike
+from .files import PathLike, is_normal
 from .grammar import Grammar
 from .tables import parse_count, write_table
 from .tree import Tree, as_tree
@@ -45,6 +45,10 @@ class Corpus(Mapping[Tree, int]):
         if not counts:
             raise InputError("the corpus is empty")
         texts = {tree: str(tree) for tree in counts}
+        if not all(map(is_normal, texts.values())):
+            # Trees that were built, not read, may hold decomposed accents.
+            again = Corpus(zip(texts.values(), counts.values(), strict=True))
+            counts, texts = again._counts, dict(zip(again, again.texts, strict=True))
         self._counts = {
             require_complete(tree): counts[tree]
             for tree in sorted(counts, key=lambda tree: (-counts[tree], texts[tree]))
@@ -90,9 +94,9 @@ class Corpus(Mapping[Tree, int]):
 
     def split(self, tokens: int, seed: int = 0) -> tuple[Corpus, Corpus]:
         """A random sample of that many tokens, and the rest."""
-        if not 0 < tokens < self.n_tokens:
+        if not isinstance(tokens, int | np.integer) or not 0 < tokens < self.n_tokens:
             raise InputError(f"a sample needs 1 to {self.n_tokens - 1:,} tokens, not {tokens:,}")
-        taken = np.random.default_rng(seed).multivariate_hypergeometric(self.counts, tokens)
+        taken = sample_tokens(self.counts, tokens, np.random.default_rng(seed))
         return self.with_counts(taken), self.with_counts(self.counts - taken)
 
     def with_counts(self, counts: Iterable[int]) -> Corpus:
@@ -130,6 +134,15 @@ class Corpus(Mapping[Tree, int]):
         return html_view(repr(self), self.to_frame())
 
 
+def sample_tokens(
+    counts: NDArray[np.int64], tokens: int, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """How many of each type a sample of that many tokens holds, drawn without replacement."""
+    if counts.sum() >= 10**9:
+        raise InputError(f"{counts.sum():,} tokens cannot be split; the limit is a billion")
+    return rng.multivariate_hypergeometric(counts, tokens)
+
+
 def require_complete(tree: Tree, path: PathLike | None = None, line: int | None = None) -> Tree:
     """Refuse a tree with a variable, which no word can have."""
     stack = [tree]
@@ -138,5 +151,9 @@ def require_complete(tree: Tree, path: PathLike | None = None, line: int | None 
         if not node.children:
             message = f"({node.label}) in {excerpt(tree)} needs both a category and a child"
             raise InputError(message, path, line)
+        if not node.label or "" in node.children:
+            raise InputError(
+                f"{excerpt(tree)} has an empty symbol; write one such as 0", path, line
+            )
         stack.extend(node.branches)
     return tree

@@ -23,6 +23,11 @@ def normalize(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def is_normal(text: str) -> bool:
+    """Whether `normalize` would leave the text as it is."""
+    return unicodedata.is_normalized("NFC", text)
+
+
 def read_text(path: PathLike) -> str:
     """Read a UTF-8 file, compressed or not, with composed accents and plain newlines."""
     try:
@@ -62,6 +67,15 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror or error}", target) from error
+
+
+def require_writable(folder: PathLike) -> None:
+    """Refuse a folder that cannot take files, before any work goes into them."""
+    existing = next(
+        path for path in (Path(folder), *Path(folder).absolute().parents) if path.exists()
+    )
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"cannot be written: {existing} is not a folder open to writing", folder)
 
 
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:

@@ -50,7 +50,8 @@ class Grammar:
         roots = [trees[0].label] if roots is None else [roots] if isinstance(roots, str) else roots
         object.__setattr__(self, "rules", trees)
         object.__setattr__(self, "roots", tuple(dict.fromkeys(roots)))
-        object.__setattr__(self, "weights", tuple(weights or [None] * len(trees)))
+        given = [None] * len(trees) if weights is None else weights
+        object.__setattr__(self, "weights", tuple(w if w is None else float(w) for w in given))
         object.__setattr__(self, "adaptors", tuple(Adaptor(*adaptor) for adaptor in adaptors))
         self._validate()
 

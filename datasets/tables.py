@@ -95,6 +95,15 @@ def find_table(
     for name in required:
         if header.count(name) > 1:
             raise InputError(f"two columns stand for {name!r}; keep one", path, rows[start][0])
+    for line, cells in rows[:start]:
+        if (
+            any(_NUMBER.fullmatch(cell) for cell in cells)
+            and sum(map(bool, cells)) >= len(required) > 1
+        ):
+            message = f"looks like data, but stands above the header on line {rows[start][0]}"
+            raise InputError(message, path, line)
+    while not header[-1]:
+        header.pop()
     body = []
     for line, cells in rows[start + 1 :]:
         if any(cells[len(header) :]):
@@ -133,6 +142,9 @@ def parse_count(value: object, path: PathLike | None = None, line: int | None = 
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """Write CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    if is_workbook(path):
+        raise InputError("tables are written as CSV, which spreadsheets open; name it .csv", path)
 
     def guard(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,11 +50,21 @@ def _from_file(path: PathLike) -> Iterable[tuple[Tree, int]]:
             raise InputError(f"none of the columns {table.header} is named count", path)
         rows = [(line, [tree, "1"]) for line, (tree,) in table.select("tree")]
     elif not is_workbook(path) and _is_bracketed(text := read_text(path)):
-        trees = parse_trees(text, path, 1)
+        trees = list(parse_trees(text, path, 1))
+        _require_one_tree_a_line(text, {line for line, _ in trees}, path)
         return [(require_complete(tree, path, line), 1) for line, tree in trees]
     else:
         rows = _without_header(path)
     return [(_word(tree, path, line), parse_count(n, path, line)) for line, (tree, n) in rows]
+
+
+def _require_one_tree_a_line(text: str, starts: set[int | None], path: PathLike) -> None:
+    """Where no line is indented, a word that swallows the next lines has lost a bracket."""
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if all(line[0] == "(" for _, line in lines):
+        for (before, _), (number, line) in pairwise(lines):
+            if number not in starts and (len(starts) > 1 or line.count("(") == line.count(")")):
+                raise InputError("unbalanced brackets: a '(' is never closed", path, before)
 
 
 def _is_bracketed(text: str) -> bool:
@@ -88,6 +99,7 @@ def _from_pair(forms: PathLike, counts: PathLike) -> Iterable[tuple[Tree, int]]:
 
 
 def _from_frame(frame: pd.DataFrame) -> Iterable[tuple[Tree, int]]:
+    frame = frame.dropna(how="all")
     keys = [str(column).strip().casefold() for column in frame.columns]
     names = [_ALIASES.get(key, key) for key in keys]
     if names.count("tree") != 1 or (names.count("count") != 1 and len(names) > 1):

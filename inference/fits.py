@@ -17,7 +17,7 @@ import pandas as pd
 import xarray as xr
 
 from ..datasets.errors import InputError
-from ..datasets.files import PathLike
+from ..datasets.files import PathLike, require_writable
 from ..datasets.views import html_view
 from ..models.base import Model, require_whole
 from . import storage
@@ -134,8 +134,6 @@ class SampledFit(Fit):
         self.warmup = self.default_warmup if options.warmup is None else options.warmup
         self.seed = options.seed
         self.chains = new_chains(options.chains, options.seed)
-        if options.checkpoint is not None and Path(options.checkpoint).exists():
-            self._adopt_checkpoint(options.checkpoint)
         return self._sample(options.draws, options)
 
     def resume(self, draws: int | None = None, **options: Any) -> Self:
@@ -194,16 +192,22 @@ class SampledFit(Fit):
                 contents.arrays[f"ends{chain.number}.{name}"] = np.cumsum([*map(len, parts)])
         return contents
 
-    def _adopt_checkpoint(self, path: PathLike) -> None:
+    def _from_checkpoint(self, path: PathLike) -> Self:
+        """This run as far as the file or this fit has got, whichever is further."""
+
         def call(header: dict[str, Any]) -> str:
             run = header.get("run", {})
             chains = [run.get("warmup"), run.get("seed"), len(run.get("generators", ()))]
             return json.dumps({**header, "run": chains}, sort_keys=True)
 
+        if not Path(path).exists():
+            require_writable(Path(path).parent)
+            return self
         saved = storage.read(path)
         if call(saved.header) != call(self._contents().header):
             raise InputError("holds a run with other data or settings; name another file", path)
-        self.adopt(saved)
+        further = saved.header["run"]["iterations"] > self.chains[0].iterations
+        return self._with(self.chains).adopt(saved) if further else self
 
     def _with(self, chains: tuple[Chain, ...]) -> Self:
         """A copy on other chains, without what was cached from the present ones."""
@@ -217,6 +221,10 @@ class SampledFit(Fit):
     def _sample(self, draws: int | None, options: Sampling) -> Self:
         fit, saved_at = self._with(self.chains), time.monotonic()
         targets = [draws] if draws else self._default_targets()
+        if options.checkpoint is not None:
+            fit = fit._from_checkpoint(options.checkpoint)
+            # Targets that the checkpoint has passed were found wanting before it was written.
+            targets = [target for target in targets if target >= fit.draws] or [fit.draws]
         try:
             for target in targets:
                 until, done = self.warmup + target, fit.chains[0].iterations

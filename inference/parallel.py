@@ -1,5 +1,6 @@
 """Independent jobs on this machine's cores or on a Dask cluster, through joblib."""
 
+import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -33,7 +34,10 @@ def run_jobs(
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}")
     if len(jobs) <= 1 or workers == 1 or getattr(_thread, "in_job", False):
-        yield from map(function, jobs)
+        for job in jobs:
+            with _interrupts_deferred() if threads else nullcontext():
+                result = function(job)
+            yield result
         return
     parallel = joblib.Parallel(
         n_jobs=workers or -1,
@@ -43,6 +47,17 @@ def run_jobs(
         max_nbytes=None,
     )
     yield from parallel(joblib.delayed(_run_job)(function, job, threads) for job in jobs)
+
+
+def side_by_side(function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+    """Yield the results of jobs that each start parallel work of their own, such as fits.
+
+    One such job fills one machine, so they run in turn. A cluster takes them all at once, each
+    whole on a worker, if there are enough of them to occupy half its threads.
+    """
+    backend, _ = joblib.parallel.get_active_backend()
+    spread = hasattr(backend, "client") and 2 * len(jobs) >= joblib.effective_n_jobs(-1)
+    return run_jobs(function, jobs) if spread else map(function, jobs)
 
 
 @contextmanager
@@ -58,6 +73,23 @@ def cluster(scheduler: Any) -> Iterator[Any]:
         raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from error
     with opened as client, joblib.parallel_config(backend="dask", client=client):
         yield client
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Hold Ctrl-C until the block ends: numba can crash if it comes between Python and a kernel."""
+    main = threading.current_thread() is threading.main_thread()
+    if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    caught = []
+    signal.signal(signal.SIGINT, lambda *_: caught.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if caught:
+        raise KeyboardInterrupt
 
 
 def _run_job(function: Callable[[Job], Result], job: Job, threads: bool) -> Result:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import math
 from collections.abc import Mapping
 from importlib import import_module
@@ -24,6 +25,10 @@ class Settings:
     """A subclass becomes a frozen dataclass: its annotated attributes are its arguments."""
 
     def __init_subclass__(cls) -> None:
+        # `discount = 0.1` without an annotation is meant as a new default, too.
+        own = inspect.get_annotations(cls)
+        inherited = _fields(cls) if dataclasses.is_dataclass(cls) else ()
+        cls.__annotations__ = {f.name: f.type for f in inherited if f.name in vars(cls)} | own
         dataclasses.dataclass(frozen=True, repr=False)(cls)
         if cls.__module__.startswith(f"{_PACKAGE}."):
             _BUILT_IN[cls.__name__] = cls

@@ -67,7 +67,7 @@ class PitmanYor(Generic[Value]):
         self.concentration = checked(
             concentration, lambda value: check_concentration(_plain(value))
         )
-        self.only = only
+        self.only = (only,) if isinstance(only, str) else only
         self.name = name or getattr(function, "__name__", "memo")
         self.learned: dict[str, float] = {}
         """The value of each hyperparameter that was drawn, by site name."""

@@ -13,7 +13,16 @@ from ..datasets.grammar import Grammar
 from ..datasets.tree import Tree
 from .interpreters import interpreter, require_own_counts
 from .places import site_name
-from .settings import DEFAULT_COIN, GrowPrior, RulePrior, check_coin, checked, lookup, rule_weights
+from .settings import (
+    DEFAULT_COIN,
+    GrowPrior,
+    RulePrior,
+    check_coin,
+    checked,
+    lookup,
+    require_known_keys,
+    rule_weights,
+)
 
 Outcome = TypeVar("Outcome")
 
@@ -78,7 +87,9 @@ class Urns(Generic[Outcome]):
 
 def choose_rule(grammar: Grammar, prior: RulePrior = 1.0, name: str = "rule") -> Urns[Tree]:
     """A function from a category to one of its rules, with a Dirichlet for each category."""
-    weights = rule_weights(grammar, checked(prior, float))
+    prior = checked(prior, float)
+    require_known_keys("rule_prior", prior, grammar.rules)
+    weights = rule_weights(grammar, prior)
 
     def make(category: str) -> Urn[Tree]:
         if category not in grammar.expansions:

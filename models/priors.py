@@ -7,6 +7,7 @@ A parameter may itself be a prior. It is then drawn once and shared by every res
 from __future__ import annotations
 
 import math
+from numbers import Real
 from typing import Any, ClassVar
 
 from ..datasets.errors import InputError
@@ -25,7 +26,7 @@ class Prior(Settings):
             if isinstance(value, Normal) and name not in self.signed:
                 raise InputError(f"{title} must be positive, so its prior cannot be Normal")
             if not isinstance(value, Prior):
-                signed = name in self.signed and isinstance(value, int | float)
+                signed = name in self.signed and isinstance(value, Real)
                 require_positive(title, abs(value) if signed else value, or_zero=signed)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from numbers import Real
 from typing import Any, TypeVar
 
 from ..datasets.errors import InputError
@@ -84,7 +85,7 @@ def check_coin(value: Any) -> CoinPrior:
     """Two positive weights, or a probability."""
     if isinstance(value, tuple | list) and len(value) == 2:
         return require_positive("grow_prior", value[0]), require_positive("grow_prior", value[1])
-    if isinstance(value, int | float) and 0 <= value <= 1:
+    if isinstance(value, Real) and 0 <= float(value) <= 1:
         return float(value)
     raise InputError(f"grow_prior must be two positive weights or a probability, not {value!r}")
 

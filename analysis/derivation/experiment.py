@@ -123,7 +123,7 @@ def _measure(
     compared, scope = comparison.compared_affixes(observed)
     pairs = suffix_pairs(corpus)
     reference, notes = _reference(observed, compared, pairs, published, options.get("seed", 0))
-    fits = zoo.fit_all(models, corpus, **options)
+    fits = zoo.fit_all(models, corpus, partial=True, **options)
     if missing := [name for name in models if name not in fits]:
         notes.append(f"The run was interrupted, so it lacks {', '.join(missing)}.")
     places = {name: positions(fit) for name, fit in fits.items()}

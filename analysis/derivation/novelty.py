@@ -32,7 +32,6 @@ class _Trial(NamedTuple):
     predictions: pd.DataFrame
     convergence: pd.DataFrame
     findings: list[str]
-    interrupted: bool
 
 
 def held_out_novelty(
@@ -63,14 +62,10 @@ def held_out_novelty(
     stopped = []
     for size, (sample, rates) in samples.items():
         try:
-            trial = _trial(theories, sample, rates, seating, {"seed": seed, **options})
+            trials[size] = _trial(theories, sample, rates, seating, {"seed": seed, **options})
         except KeyboardInterrupt:
             if not trials:
                 raise
-            trial = None
-        if trial and not (trial.interrupted and trials):
-            trials[size] = trial
-        if not trial or trial.interrupted:
             stopped.append(f"The run was interrupted at {size:,} tokens; later fits are missing.")
             break
     tables = _tables(trials, affix_halves(corpus), seed)
@@ -167,7 +162,7 @@ def _trial(
     fits = zoo.fit_all(theories, sample, seating=seating or "by_type", **options)
     again = {BY_TOKEN.format(n): m for n, m in theories.items() if isinstance(m, AffixGrammar)}
     again = again if seating is None else {}
-    if again and _finished(fits, len(theories)):
+    if again:
         fits |= zoo.fit_all(again, sample, seating="by_token", **options)
     scored = rates[rates["scored"]]
     predictions = {name: own.to_frame("predicted") for name, own in _rivals(sample, scored).items()}
@@ -180,12 +175,7 @@ def _trial(
         pd.concat(predictions, names=["model"]),
         zoo.convergence_table(fits).set_index("model"),
         zoo.convergence_findings(fits),
-        not _finished(fits, len(theories) + len(again)),
     )
-
-
-def _finished(fits: Mapping[str, Any], expected: int) -> bool:
-    return len(fits) == expected and not any(fit.interrupted for fit in fits.values())
 
 
 def _rivals(sample: Corpus, rates: pd.DataFrame) -> dict[str, pd.Series]:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ...datasets.corpus import Corpus
+from ...datasets.corpus import Corpus, sample_tokens
 from ...datasets.errors import InputError, excerpt
 from ...datasets.grammar import Grammar
 from ...inference.fits import Fit
 from ...inference.grammar.api import base_grammar
 from ...inference.grammar.automaton import Floats, Ints
+from ...inference.parallel import side_by_side
 from ...models.base import require_fraction, require_one_of, require_whole
 from .. import zoo
 from ..comparison import corpus_for
@@ -52,7 +54,7 @@ def held_out(
         size = round(require_fraction("fraction", fraction) * units.sum())
         if not 0 < size < units.sum():
             raise InputError(f"{fraction:g} of {units.sum():,} {by}s leaves one side empty")
-        split = _split(corpus, rng.multivariate_hypergeometric(units, size), by)
+        split = _split(corpus, sample_tokens(units, size, rng), by)
     else:
         split = corpus, corpus_for(theories, test)
     if grammar is None:
@@ -82,7 +84,7 @@ def cross_validate(
         raise InputError(f"{left.sum():,} {by}s cannot make {folds:,} folds")
     parts = []
     for remaining in range(folds, 0, -1):
-        parts.append(rng.multivariate_hypergeometric(left, left.sum() // remaining))
+        parts.append(sample_tokens(left, left.sum() // remaining, rng))
         left = left - parts[-1]
     options |= {"seed": seed, "grammar": corpus.grammar if grammar is None else grammar}
     splits = (_split(corpus, part, by) for part in parts)
@@ -129,12 +131,16 @@ def _validate(
     by: str,
     options: Mapping[str, Any],
 ) -> Report:
-    words, scores, notes, convergence = [], [], [], {}
-    for fold, (train, test) in enumerate(splits, start=1):
+    def fit_fold(job: tuple[int, Split]) -> dict[str, Any]:
+        fold, (train, test) = job
         _require_shared_grammar(theories, test, options["grammar"])
-        fits = zoo.fit_all(theories, train, **options)
-        if any(fit.interrupted and fit is not theories[name] for name, fit in fits.items()):
-            raise KeyboardInterrupt
+        folder = options.get("checkpoint")
+        own = {} if folder is None else {"checkpoint": Path(folder) / f"fold-{fold}"}
+        return zoo.fit_all(theories, train, **{**options, **own})
+
+    words, scores, notes, convergence = [], [], [], {}
+    jobs = list(enumerate(splits, start=1))
+    for (fold, (train, test)), fits in zip(jobs, side_by_side(fit_fold, jobs), strict=True):
         where = "On the training words" if kind == HELD_OUT else f"In fold {fold}"
         notes += [f"{where}: {note}" for note in zoo.convergence_findings(fits)]
         convergence[fold] = zoo.convergence_table(fits).set_index("model")

@@ -1,6 +1,9 @@
 """`wuglab compare`."""
 
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from .. import grammar_options as grammar
 from ..common import Chains, Draws, Out, Seed, Warmup, Workers, emit, note
@@ -19,6 +22,9 @@ def command(
     draws: Draws = None,
     seed: Seed = 0,
     workers: Workers = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(help="A folder to save to each minute, and to resume from.")
+    ] = None,
     out: Out = Path("results/compare"),
 ) -> None:
     """Fit the five theories to a corpus and compare their productivity with Baayen's P and P*."""
@@ -30,4 +36,9 @@ def command(
     theories = zoo.theories(models or zoo.FIVE, **settings)
     note(f"Fitting {', '.join(model.name for model in theories)} to {corpus!r}")
     options = {"chains": chains, "warmup": warmup, "draws": draws, "seed": seed}
-    emit(compare(theories, corpus, seating=seating, workers=workers, **options), out)
+    emit(
+        compare(
+            theories, corpus, seating=seating, workers=workers, checkpoint=checkpoint, **options
+        ),
+        out,
+    )

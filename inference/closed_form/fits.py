@@ -57,6 +57,11 @@ class ClosedFormFit(GrammarFit):
     def n_states(self) -> int:
         return 1
 
+    @property
+    def draws(self) -> int:
+        """An estimator has one."""
+        return 1
+
     def run(self, options: Sampling) -> Self:
         """Nothing is sampled, so the fit is ready."""
         return self
@@ -119,6 +124,11 @@ class ParsingFit(ClosedFormFit):
 
     _shape = (4, 100)
     seed = 0
+
+    @property
+    def draws(self) -> int:
+        """Independent draws per chain."""
+        return self._shape[1]
 
     def run(self, options: Sampling) -> Self:
         self._shape, self.seed = (options.chains, options.draws or self._shape[1]), options.seed

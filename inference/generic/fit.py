@@ -45,6 +45,10 @@ class GenericFit(SampledFit, GrammarFit):
         self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
         if program not in (None, self.sampler.circuit.checksum):
             raise InputError(f"the program of {model.name} has changed since this fit was made")
+        self._fingerprint = self._trace_witnesses()
+
+    def _trace_witnesses(self) -> str:
+        return Query(self.model, self.grammar, self.sampler.circuit, []).circuit.checksum
 
     @property
     def n_states(self) -> int:
@@ -105,6 +109,11 @@ class GenericFit(SampledFit, GrammarFit):
         return map(self.sampler.counts_of, self.snapshots)
 
     def _query(self, words: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Query:
+        if self._trace_witnesses() != self._fingerprint:
+            raise InputError(
+                f"the program of {self.model.name} has changed since this fit was made; "
+                "make any global variable that it reads a setting of the model"
+            )
         grammar = self.grammar
         if made_up:
             rules, weights = (*grammar.rules, *made_up), (*grammar.weights, *[None] * len(made_up))

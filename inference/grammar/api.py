@@ -10,7 +10,7 @@ from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError, excerpt
 from ...datasets.grammar import Grammar
 from ...datasets.strings import Strings
-from ...models.base import require_one_of
+from ...models.base import require_one_of, require_whole
 from ...models.exemplars import Exemplars
 from ...models.fragment_grammar import FragmentGrammar
 from ...models.full_listing import FullListing
@@ -27,9 +27,9 @@ SEATINGS = ("by_type", "by_token")
 def fit(model: GrammarModel, data: Any, **options: Any) -> Any:
     """Fit a grammar theory to trees or to unparsed strings."""
     if isinstance(data, Strings):
-        from ..strings import api as strings
+        from ..strings.api import fit as fit_strings
 
-        return strings.fit(model, data, **options)
+        return fit_strings(model, data, **options)
     if not isinstance(data, Corpus):
         raise InputError(f"{model.name} is fitted to a Corpus or Strings, not {excerpt(data)}")
     return _fit_trees(model, data, **options)
@@ -39,9 +39,9 @@ def load(model: GrammarModel, contents: Contents) -> Any:
     """Make a saved fit again."""
     header = contents.header
     if header["data"] == "strings":
-        from ..strings import api as strings
+        from ..strings.api import load as load_strings
 
-        return strings.load(model, contents)
+        return load_strings(model, contents)
     fit_class = _fit_class(model, header["kernel"])
     options = header.get("options", {})
     return fit_class(model, *saved_data(contents), header["seating"], **options).adopt(contents)
@@ -83,6 +83,7 @@ def _fit_trees(
     **options: Any,
 ) -> GrammarFit:
     require_one_of("seating", seating, *SEATINGS)
+    keep = None if keep is None else require_whole("keep", keep)
     best = best_kernel(model)
     if kernel not in (None, best, GENERIC):
         raise InputError(f"{model.name} runs on the kernel {best!r} or {GENERIC!r}, not {kernel!r}")

@@ -134,6 +134,8 @@ def saved_data(contents: Contents) -> tuple[Corpus, Grammar]:
     """The corpus and base grammar that `GrammarFit.describe` wrote."""
     saved, grammar = contents.header["corpus"], contents.header["grammar"]
     corpus = Corpus(zip(saved["trees"], contents.arrays["counts"], strict=True), saved["name"])
+    if corpus.checksum != contents.header["checksum"]:
+        raise InputError("the saved corpus does not read back as the one that was fitted")
     return corpus, corpus.grammar if grammar is None else Grammar(**grammar)
 
 

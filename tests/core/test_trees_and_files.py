@@ -56,6 +56,12 @@ def test_data_is_immutable():
     assert CLEAN.counts[0] == 1200
 
 
+def test_built_trees_are_normalised_like_read_ones():
+    assert Corpus([Tree("N", ["e\u0301"]), "(N é)"]) == Corpus({"(N é)": 2})
+    with pytest.raises(ValueError, match="empty symbol"):
+        Corpus([Tree("N", [Tree("V", ["a"]), ""])])
+
+
 def test_order_and_repeats_do_not_matter():
     again = Corpus([("(X ,)", 1), *ROWS[1::-1], "(X  , )"])
     assert (again.trees, again.checksum) == (CLEAN.trees, CLEAN.checksum)
@@ -112,10 +118,13 @@ def test_other_sources(tmp_path):
         ("tree;count\n(A x);1.200\n", "decimal or thousands"),
         ("tree,count\n(A x),1,200\n", "line 2: has 3 cells"),
         ("tree,n\n(A x),3\n", "is named count"),
+        ("(A x),5\ntree,count\n(A y),1\n", "line 1: looks like data"),
+        ("tree,count,\n(A x),1,234\n", "line 2: has 3 cells"),
+        ("(N (A x) ness\n(A x)\n(N (A y) th))\n", "line 1: unbalanced"),
         ("tree,count\n", "empty"),
         ("\n", "empty"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_bad_files_are_named_with_their_line(text, message, tmp_path):
     (tmp_path / "bad.txt").write_text(text)

@@ -8,6 +8,7 @@ from scipy import stats
 
 from wuglab import analysis, datasets, inference, models
 from wuglab.cli.main import main
+from wuglab.inference.trees.kernel import TreeKernel
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +81,7 @@ def test_corpora_with_little_to_compare(run, tmp_path, command, words):
     [
         (["bad.txt"], "bad.txt, line 2: unbalanced brackets"),
         (["absent.txt"], "absent.txt: cannot be read"),
+        (["good.txt", "--out", "good.txt/sub"], "cannot be written"),
         (["good.txt", "--discount", "1"], "discount must be"),
         (["good.txt", "--model", "rnn"], "there is no model 'rnn'"),
     ],
@@ -90,3 +92,20 @@ def test_bad_input_is_one_message_and_status_two(run, tmp_path, arguments, messa
     status, printed, errors = run("compare", *arguments)
     assert (status, printed, errors.count("\n")) == (2, "", 1)
     assert message in errors
+
+
+def test_ctrl_c_keeps_finished_fits_and_the_last_whole_result(run, tmp_path, monkeypatch):
+    def interrupted(self, rng, chain):
+        raise KeyboardInterrupt
+
+    (tmp_path / "few.txt").write_text("(N (A good) ness)\n(A kind)\n")
+    arguments = ["compare", "few.txt", "--out", "out", "--workers", "1"]
+    assert run(*arguments, "--checkpoint", "saved")[0] == 0
+    assert len(list((tmp_path / "saved").glob("*.nc"))) == 2
+    whole = (tmp_path / "out" / "convergence.csv").read_bytes()
+    monkeypatch.setattr(TreeKernel, "init", interrupted)
+    status, printed, _ = run(*arguments)
+    assert status == 130
+    assert "Interrupted before any draws of FullListing, DOP1" in printed
+    assert (tmp_path / "out" / "interrupted" / "full-parsing.nc").exists()
+    assert (tmp_path / "out" / "convergence.csv").read_bytes() == whole

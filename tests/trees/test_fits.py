@@ -205,3 +205,24 @@ def test_no_chain_starts_in_the_verbs_poor_basin():
     verbs = datasets.load("english-verbs")
     fit = inference.fit(models.FragmentGrammar(), verbs, warmup=5, draws=1)
     assert (fit.posterior["tables"].sel(category="V") < len(verbs) / 3).all()
+
+
+def test_resuming_respects_a_checkpoint(tmp_path):
+    path, short = tmp_path / "run.nc", inference.fit(ZOO[4], SHARED, **QUICK)
+    assert short.resume(50, checkpoint=path).draws == 70
+    assert short.resume(5, checkpoint=path).draws == inference.load(path).draws == 70
+    with pytest.raises(ValueError, match="other data or settings"):
+        inference.fit(ZOO[1], SHARED, **QUICK).resume(5, checkpoint=path)
+
+
+def test_a_fit_refuses_to_predict_from_a_changed_program():
+    class Weighted(models.GrammarModel):
+        def program(self, grammar):
+            return models.choose_rule(grammar, weight)
+
+    weight = 0.5
+    fit = inference.fit(Weighted(), SHARED, **QUICK)
+    assert np.isfinite(fit.log_prob(WORDS)).all()
+    weight = 50.0
+    with pytest.raises(ValueError, match="has changed"):
+        fit.log_prob(WORDS)

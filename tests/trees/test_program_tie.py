@@ -68,12 +68,13 @@ def test_log_joint_on_any_trees(words, model, seating, seed):
 
 def test_a_changed_program_never_gets_the_compiled_kernel():
     class Settled(models.FragmentGrammar):
-        discount: float = 0.2
+        discount = 0.2
 
     class Changed(models.FragmentGrammar):
         def program(self, grammar):
             return models.choose_rule(grammar)
 
+    assert Settled().discount == 0.2
     options = {"chains": 1, "draws": 100, "warmup": 0, "workers": 1}
     assert inference.fit(Settled(), SHARED, **options).kernel == "compiled"
     assert inference.fit(Changed(), SHARED, **options).kernel == "generic"
