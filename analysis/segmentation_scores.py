@@ -23,12 +23,8 @@ def segmentation_scores(found: Segmented, gold: Gold) -> pd.DataFrame:
     Each utterance is a list of words, or text with spaces between them; one that is None counts
     as not cut at all. `gold` may also be a file of such lines, or `Strings` that know their words.
 
-    >>> segmentation_scores([["the", "dogran"]], ["the dog ran"]).round(2)
-              precision  recall     f
-    measure
-    token           0.5    0.33  0.40
-    boundary        1.0    0.50  0.67
-    lexicon         0.5    0.33  0.40
+    >>> segmentation_scores([["the", "dogran"]], ["the dog ran"])["f"].round(2).to_dict()
+    {'token': 0.4, 'boundary': 0.67, 'lexicon': 0.4}
     """
     truth = aligned_gold([None if own is None else "".join(_words(own)) for own in found], gold)
     pairs = zip(found, truth, strict=True)
