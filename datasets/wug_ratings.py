@@ -23,6 +23,10 @@ _ALIASES = {
     "past_orth": "form",
     "mean_rating": "rating",
     "production_prob": "production",
+    "past orth": "form",
+    "past type": "past_type",
+    "mean rating": "rating",
+    "production prob": "production",
     "rule-based model predicted": "rule_model",
     "analogical model predicted": "analogy_model",
 }

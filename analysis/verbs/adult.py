@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...datasets.files import PathLike
 from ...datasets.wug_ratings import read_wug_ratings
+from ...inference.diagnostics import diagnose
 from .. import zoo
 from ..intervals import with_interval
 from ..report import Report
@@ -20,7 +21,7 @@ from .runs import (
     Source,
     adult_corpus,
     as_theories,
-    chain_means,
+    by_chain,
     fit_quietly,
     run_options,
 )
@@ -61,7 +62,7 @@ def past_tense(
     options = run_options(ADULT_RUN, options)
     fits = fit_quietly(theories, corpus, **options)
 
-    accuracy, by_verb, by_chain = _score(fits, cells)
+    accuracy, by_verb, draws = _score(fits, cells)
     slot = "PAST" if "PAST" in slots else "PART"
     shown, convergence = blocking(fits, lemmas, slot=slot), zoo.convergence_table(fits)
     by_token, by_type = (accuracy[accuracy["by"] == unit] for unit in ("token", "type"))
@@ -69,7 +70,7 @@ def past_tense(
     report = Report(
         f"The past tense in {corpus.name or 'a corpus'}: "
         f"{len(corpus):,} verb types, {corpus.n_tokens:,} tokens",
-        findings=[_sizes(cells), NO_PHONOLOGY, *notes, *_convergence(fits, by_chain)],
+        findings=[_sizes(cells), NO_PHONOLOGY, *notes, *_convergence(fits, draws)],
         summary={
             CORRECT_BY_TOKEN: wide(by_token, "verbs", "correct"),
             CORRECT_BY_TYPE: wide(by_type, "verbs", "correct"),
@@ -81,7 +82,7 @@ def past_tense(
         tables={
             "accuracy": accuracy,
             "verbs": by_verb,
-            "chains": by_chain,
+            "draws": draws,
             "blocking": shown,
             "wug-test": wug_test(fits, lemmas, slot=slot),
             "convergence": convergence,
@@ -108,11 +109,11 @@ def wide(table: pd.DataFrame, across: str, value: str, digits: int = 3) -> pd.Da
 
 
 def _score(fits: Mapping[str, Any], cells: Sequence[Cell]) -> tuple[pd.DataFrame, ...]:
-    """Accuracy by test set, by verb and by chain."""
+    """Accuracy by test set, by verb and by kept draw."""
     kinds = np.array([cell.kind for cell in cells])
     masks = {name: kinds == name for name in TEST_SETS} | {"attested": kinds != "unattested"}
     described = pd.DataFrame(cells).assign(right=[" or ".join(c.right) for c in cells], verbs=kinds)
-    sets, verbs, chains = [], {}, []
+    sets, verbs, draws = [], {}, []
     for name, fit in fits.items():
         correct, log_odds, _ = outcomes(fit, cells)
         verbs[name] = described.assign(
@@ -128,10 +129,10 @@ def _score(fits: Mapping[str, Any], cells: Sequence[Cell]) -> tuple[pd.DataFrame
                 sets.append(
                     keys | estimate("correct", mean) | estimate("log_odds", odds) | preferred
                 )
-                means = enumerate(chain_means(fit, mean))
-                chains += [keys | {"chain": chain, "correct": value} for chain, value in means]
+                for (chain, draw), value in np.ndenumerate(by_chain(fit, mean)):
+                    draws.append(keys | {"chain": chain, "draw": draw, "correct": value})
     by_verb = pd.concat(verbs, names=["model"]).reset_index("model").reset_index(drop=True)
-    return pd.DataFrame(sets), by_verb, pd.DataFrame(chains)
+    return pd.DataFrame(sets), by_verb, pd.DataFrame(draws)
 
 
 def _sizes(cells: Sequence[Cell]) -> str:
@@ -142,19 +143,20 @@ def _sizes(cells: Sequence[Cell]) -> str:
     return f"The attested pasts and participles are {size('irregular')} and {size('regular')}."
 
 
-def _convergence(fits: Mapping[str, Any], by_chain: pd.DataFrame) -> list[str]:
-    """What has not converged, and how far that moves the results."""
+def _convergence(fits: Mapping[str, Any], draws: pd.DataFrame) -> list[str]:
+    """The fits' own verdicts, and how well the chains agree on the probabilities reported."""
     sentences = zoo.convergence_findings(fits)
-    for name, fit in fits.items():
-        own = by_chain[by_chain["model"] == name]
-        if not fit.converged and own["chain"].nunique() > 1:
-            ends = own.groupby(["verbs", "by"])["correct"].agg(["min", "max"])
-            verbs, unit = widest = (ends["max"] - ends["min"]).idxmax()
-            low, high = ends.loc[widest]
-            sentences.append(
-                f"The chains of {name} differ most on {verbs} verbs by {unit}, from {low:.3f} to "
-                f"{high:.3f}."
-            )
+    for name, own in draws.groupby("model", sort=False):
+        if fits[name].convergence() is not None:
+            columns = own.assign(test=own["verbs"] + " by " + own["by"])
+            table = columns.pivot_table("correct", ["chain", "draw"], "test")
+            means = table.groupby("chain").mean()
+            sentence = f"On the probabilities reported, {name} has {diagnose(table.to_xarray())}."
+            if len(means) > 1:
+                sentence += (
+                    f" Its chains differ by at most {(means.max() - means.min()).max():.3f}."
+                )
+            sentences.append(sentence)
     return sentences
 
 

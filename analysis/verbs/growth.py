@@ -31,7 +31,7 @@ from .choices import (
     outcomes,
     weightings,
 )
-from .runs import MONTHLY_RUN, Source, as_theories, as_verbs, chain_means, fit_quietly, run_options
+from .runs import MONTHLY_RUN, Source, as_theories, as_verbs, by_chain, fit_quietly, run_options
 from .u_shape import u_shape
 
 MONTHS = range(18, 61)
@@ -207,7 +207,7 @@ def _test(
         for unit, weights in weightings(cells).items():
             series = {measure: values @ weights for measure, values in measures.items()}
             for measure, draws in (series | {"wug": correct[:, -1]}).items():
-                spread = {"chain_spread": np.ptp(chain_means(fit, draws))}
+                spread = {"chain_spread": np.ptp(by_chain(fit, draws).mean(axis=1))}
                 row = keys | {"measure": measure, "by": unit}
                 curves.append(row | estimate("probability", draws) | spread)
         columns = {"lemma": [c.lemma for c in cells], "tokens": [c.tokens for c in cells]}

@@ -6,8 +6,6 @@ import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ...datasets import registry
 from ...datasets.corpus import Corpus
 from ...datasets.files import PathLike
@@ -25,7 +23,7 @@ Source = Corpus | Verbs | Speech | PathLike | None
 
 # On verb trees, table counts take far longer to agree than predictions do. So these runs have a
 # set length, and their reports say how far the chains' predictions differ.
-ADULT_RUN = {"warmup": 50, "draws": 80, "keep": 10}
+ADULT_RUN = {"warmup": 50, "draws": 80, "keep": 20}
 MONTHLY_RUN = {"warmup": 40, "draws": 40, "keep": 10}
 
 
@@ -61,7 +59,6 @@ def fit_quietly(models: Mapping[str, Any], corpus: Corpus, **options: Any) -> di
         return zoo.fit_all(models, corpus, **options)
 
 
-def chain_means(fit: Any, draws: Floats) -> Floats:
-    """Each chain's mean of a quantity that is given by kept draw."""
-    chains = len(getattr(fit, "chains", ())) or 1
-    return np.array([part.mean() for part in np.array_split(draws, chains)])
+def by_chain(fit: Any, draws: Floats) -> Floats:
+    """A quantity that is given by kept draw, with a row for each chain."""
+    return draws.reshape(len(getattr(fit, "chains", ())) or 1, -1)

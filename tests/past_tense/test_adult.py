@@ -59,7 +59,7 @@ def test_models_that_store_prefer_the_adults_forms():
     # The fragment grammar prefers the right form, but leaves more to -ed than full listing does.
     assert min(listing.preferred, fragments.preferred) >= 0.97
     assert 0.9 < fragments.correct < listing.correct
-    assert sum("NOT converged" in finding for finding in report.findings) == 2
+    assert sum("NOT converged" in finding for finding in report.findings) == 4
 
 
 @pytest.mark.parametrize("lemma", ["go", "ring", "wug", "=(a b)"])
@@ -70,6 +70,17 @@ def test_a_wug_test_is_the_fits_own_choice_whatever_else_is_asked(fit, lemma):
     chances /= chances.sum(axis=1, keepdims=True)
     assert table["probability"].to_numpy() == pytest.approx(chances.mean(axis=0))
     assert table["probability_low"].to_numpy() == pytest.approx(np.quantile(chances, 0.025, axis=0))
+
+
+def test_the_reported_probabilities_are_judged_chain_by_chain(verbs):
+    options = {**SHORT, "draws": 20, "figures": False}
+    report = analysis.past_tense(models.FragmentGrammar(), verbs, **options)
+    fit = report.fits["fragment-grammar"]
+    draws = report.tables["draws"].query("verbs == 'unattested' and by == 'type' and chain == 1")
+    wugs = [choices.Cell("wug", slot, ("ed",), 1) for slot in ("PAST", "PART")]
+    expected = choices.outcomes(fit, wugs).correct[20:].mean(axis=1)
+    assert draws["correct"].to_numpy() == pytest.approx(expected)
+    assert "R-hat" in report.findings[-1]
 
 
 def test_batches_change_no_score(fit, verbs, monkeypatch):
