@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -122,7 +123,7 @@ def _score(fits: Mapping[str, Any], cells: Sequence[Cell]) -> tuple[pd.DataFrame
         for test_set, mask in masks.items():
             if not mask.any():
                 continue
-            for unit, weights in weightings(cells[at] for at in np.flatnonzero(mask)).items():
+            for unit, weights in weightings(compress(cells, mask)).items():
                 keys = {"model": name, "verbs": test_set, "by": unit}
                 mean, odds = correct[:, mask] @ weights, log_odds[:, mask] @ weights
                 preferred = estimate("preferred", (log_odds[:, mask] > 0) @ weights)

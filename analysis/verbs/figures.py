@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -102,7 +103,7 @@ def plot_development(curves: pd.DataFrame, children: pd.DataFrame | None = None)
     return figure
 
 
-def _panels(count: int, sharey: bool = True) -> Any:
+def _panels(count: int, sharey: bool = True) -> AbstractContextManager[tuple[Figure, Any]]:
     rows = -(-count // MOST_COLUMNS)
     columns = -(-count // rows)
     return new_figure(rows, columns, size=(3 * columns + 1.5, 2.6 * rows + 0.9), sharey=sharey)

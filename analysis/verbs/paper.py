@@ -41,7 +41,7 @@ _SETTINGS_NOTE = (
 
 def original_theories() -> list[Any]:
     """The five theories under the paper's settings."""
-    return zoo.theories(**ORIGINAL_SETTINGS)
+    return zoo.theories(zoo.FIVE, **ORIGINAL_SETTINGS)
 
 
 def both_settings() -> dict[str, Any]:
