@@ -32,7 +32,7 @@ CLAIMS = {
         ".groupby('model')['r'].mean().idxmax() == 'FullListing'",
     ],
     "3-wug-test": [
-        "not fits['full listing'].converged",
+        "not all(own.converged for own in fits.values())",
         "shares['wug'].idxmax() == 'fragment grammar'",
         "shares.loc['full parsing'].round(9).nunique() == 1",
         "blocked['heard'].min() > 0",
