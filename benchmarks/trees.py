@@ -31,16 +31,25 @@ def reference_corpus(folder: Path, tokens: int = 7_000_000) -> datasets.Corpus:
     return datasets.load("english-derivation-large", folder=folder, types=38_500, tokens=tokens)
 
 
-def sweep_seconds(model: models.GrammarModel, corpus: datasets.Corpus, seating: str) -> float:
-    """The median CPU time of a sweep and its hyperparameter moves, after 60 to settle."""
+def kernel_seconds(
+    model: models.GrammarModel, corpus: datasets.Corpus, seating: str
+) -> tuple[float, float]:
+    """The median CPU time of a sweep and of a whole iteration, after 40 iterations to settle."""
     kernel, rng = TreeKernel(model, corpus, corpus.grammar, seating), np.random.default_rng(0)
-    state, times = kernel.init(rng, 0), []
-    for _ in range(90):
+    state, sweeps, iterations = kernel.init(rng, 0), [], []
+    for iteration in range(55):
         started = time.process_time()
-        kernel.sweep(state, kernel.everyone, rng)
-        kernel.resample_hyperparameters(state, rng)
-        times.append(time.process_time() - started)
-    return float(np.median(times[60:]))
+        state = kernel.step(state, rng, iteration)
+        stepped = time.process_time()
+        if iteration >= 40:
+            kernel.sweep(state, kernel.everyone, rng)
+            iterations.append(stepped - started)
+            sweeps.append(time.process_time() - stepped)
+    return float(np.median(sweeps)), float(np.median(iterations))
+
+
+def sweep_seconds(model: models.GrammarModel, corpus: datasets.Corpus, seating: str) -> float:
+    return kernel_seconds(model, corpus, seating)[0]
 
 
 def original_sweep_seconds(program: Path, corpus: datasets.Corpus) -> float:
@@ -66,11 +75,14 @@ def sweep(options: argparse.Namespace) -> None:
     corpus = reference_corpus(options.tubelex)
     theirs = original_sweep_seconds(options.original, corpus) if options.original else np.nan
     print(f"{corpus}; the original takes {theirs:.1f} s a sweep\n")
-    print("| Model | Seating | ms a sweep | Times faster |\n|---|---|---|---|")
+    print(
+        "| Model | Seating | ms a sweep | Times faster | ms an iteration |\n|---|---|---|---|---|"
+    )
     for model in (ORIGINAL_SETTINGS, models.FragmentGrammar()):
         for seating in ("by_type", "by_token"):
-            ours = sweep_seconds(model, corpus, seating)
-            print(f"| {model!r} | {seating} | {ours * 1e3:.1f} | {theirs / ours:,.0f} |")
+            ours, whole = kernel_seconds(model, corpus, seating)
+            figures = f"{ours * 1e3:.1f} | {theirs / ours:,.0f} | {whole * 1e3:.1f}"
+            print(f"| {model!r} | {seating} | {figures} |")
 
 
 def converge(options: argparse.Namespace) -> None:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import json
 import time
+import traceback
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -244,14 +247,16 @@ class SampledFit(Fit):
             if not fit.chains[0].iterations:
                 raise
             fit.interrupted = True
-            warnings.warn(f"interrupted; kept {fit.draws} draws per chain", stacklevel=3)
+            warnings.warn(
+                f"interrupted; kept {fit.draws} draws per chain", stacklevel=_user_frame()
+            )
         else:
             fit.interrupted = False
         if options.checkpoint is not None:
             fit.save(options.checkpoint)
         if not fit.converged:
             message = f"{self.model.name} has {fit.convergence()}; resume() draws more"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=_user_frame())
         return fit
 
     def _default_targets(self) -> list[int]:
@@ -263,6 +268,15 @@ class SampledFit(Fit):
             targets.append(target)
             target += (target + 1) // 2
         return [target for target in (*targets, limit) if target >= self.draws]
+
+
+def _user_frame() -> int:
+    """The stack level of the nearest caller outside wuglab, where a warning should point."""
+    names = (
+        frame.f_globals.get("__name__", "")
+        for frame, _ in traceback.walk_stack(inspect.currentframe())
+    )
+    return sum(1 for _ in takewhile(lambda name: name.startswith("wuglab."), names))
 
 
 def _under(prefix: str, arrays: Arrays) -> Arrays:

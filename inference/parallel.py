@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
@@ -109,6 +110,17 @@ def progress_bar(title: str, total: int, show: bool = True) -> Iterator[Callable
     console = Console(stderr=True)
     live = show and (console.is_terminal or console.is_jupyter)
     columns = (*Progress.get_default_columns(), TimeElapsedColumn())
-    with Progress(*columns, console=console, disable=not live, transient=True) as bar:
-        task = bar.add_task(title.replace("[", r"\["), total=total)
-        yield lambda steps: bar.advance(task, steps)
+    bar = Progress(*columns, console=console, transient=True)
+    task, started = bar.add_task(title.replace("[", r"\["), total=total), time.monotonic()
+
+    def advance(steps: int) -> None:
+        bar.advance(task, steps)
+        # A bar leaves an empty output behind in a notebook, so quick jobs show none.
+        if live and time.monotonic() - started > 0.5:
+            bar.start()
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

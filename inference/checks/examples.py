@@ -33,7 +33,11 @@ def examples_for(model: GrammarModel, corpus: Corpus | None) -> Examples:
         corpus = Corpus(model.simulate(model.grammar, 50))  # type: ignore[attr-defined]
     if corpus is not None:
         return _chosen_from(corpus, base_grammar(model, corpus, None))
-    sequences = [[_KINGDOM, _KING, _GOODNESS], [_GOODNESS, _GOODNESS, _GOOD]]
+    sequences = [
+        [_KINGDOM, _KING, _GOODNESS],
+        [_GOODNESS, _GOODNESS, _GOOD],
+        [_GOODNESS, _GOODNESS, _KINDNESS],
+    ]
     corpora = [
         # A proposal is furthest from the posterior where one word repeats its own parts.
         Corpus({f"(N {_KINGDOM} {_KINGDOM})": 1}),

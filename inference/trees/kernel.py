@@ -31,6 +31,7 @@ from .state import NONE, State
 STARTING_CUTS = (-1.0, 0.0, 1.0, 0.5)
 """Chains start from the inside pass, from storing all, from computing all, and at random."""
 SETTLING_SWEEPS = 6
+FREQUENT = 8
 
 
 @dataclass
@@ -118,10 +119,15 @@ class TreeKernel(Kernel[ChainState]):
     def sweep(self, state: ChainState, words: Ints, rng: Generator) -> None:
         """Propose each kind of move for each of these words."""
         if self.by_token:
-            share = len(self.words) / (2 * self.corpus.n_tokens)
-            state.seats = run_pass(sweeps.move_tokens, state.seats, words, share, self.moves, rng)
+            state.seats = run_pass(sweeps.move_tokens, state.seats, words, 0.0, self.moves, rng)
         else:
             state.seats = run_pass(sweeps.reseat_words, state.seats, words, rng)
+
+    def move_frequent_words(self, state: ChainState, rng: Generator) -> None:
+        """The further moves needed by token, since the largest tables govern the log joint."""
+        share = len(self.words) / (2 * self.corpus.n_tokens)
+        words, moves = np.flatnonzero(self.counts >= FREQUENT), self.moves & ~sweeps.RESEAT
+        state.seats = run_pass(sweeps.move_tokens, state.seats, words, share, moves, rng)
 
     def move_paradigms(self, state: ChainState, rng: Generator) -> None:
         """The further moves that inflected words need by type."""
@@ -138,7 +144,9 @@ class TreeKernel(Kernel[ChainState]):
 
     def step(self, state: ChainState, rng: Generator, iteration: int) -> ChainState:
         self.sweep(state, self.schedule, rng)
-        if len(self.paradigms.words) and not self.by_token:
+        if self.by_token:
+            self.move_frequent_words(state, rng)
+        elif len(self.paradigms.words):
             self.move_paradigms(state, rng)
         self.resample_hyperparameters(state, rng)
         meta = state.seats.meta[0]

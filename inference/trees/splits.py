@@ -160,12 +160,12 @@ def split_or_merge(s: State, root: int, rng: Generator) -> None:
 def split_tables(s: State, number: int, share: float, rng: Generator) -> bool:
     """`split_or_merge` the fragments that fit the word in hand; False if room runs out first.
 
-    The word's own whole fragment gets more moves the more it is used, since the largest tables are
-    what moves the log joint. Others fit many words, and get a move from a tenth of them. A move
-    leaves its fragment's customers as they are, so the schedule may depend on those.
+    The word's own whole fragment gets one move or, given a `share`, more the more it is used.
+    Others fit many words, and get a move from a tenth of them. A move leaves its fragment's
+    customers as they are, so the schedule may depend on those.
     """
     word = s.words[number]
-    own = int(1.0 + math.log(word.tokens) / 2 + share * word.tokens)
+    own = int(math.log(word.tokens) / 2 + share * word.tokens) if share else 1
     if not has_room(s, 0, (own + s.work[0].end_match + 8) * MOST_PARTS * word.nodes):
         return False
     for at in range(word.nodes):

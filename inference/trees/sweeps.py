@@ -20,8 +20,6 @@ from .store import has_room, take_word
 
 SPLIT, RESEAT, SHIFT = 1, 2, 4
 EVERY_MOVE = SPLIT + RESEAT + SHIFT
-FREQUENT = 16
-"""A word with this many tokens gets more shifts."""
 
 
 @compiled
@@ -111,6 +109,7 @@ def move_tokens(
 
     All moves on a word come together, while its counts are in the processor's cache. `moves` is a
     sum of SPLIT, RESEAT and SHIFT. A hapax needs no shift, which would only reseat its one token.
+    A `share` above zero asks for more of each move, and that many further splits for each token.
     """
     s = view(state)
     for step in range(done, len(words)):
@@ -123,7 +122,7 @@ def move_tokens(
         if moves & RESEAT and not _has_no_choice(s, number):
             reseat(s, number, rng)
         if moves & SHIFT and word.nodes > 1 and word.tokens > 1 and s.meta[0].can_halt:
-            for _ in range(1 if word.tokens < FREQUENT else 3):
+            for _ in range(2 if share else 1):
                 shift_tokens(s, number, rng)
     return len(words)
 
