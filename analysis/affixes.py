@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ def baayen(corpus: Corpus) -> pd.DataFrame:
 
 def productivity(fit: GrammarFit, interval: float = 0.95) -> pd.DataFrame:
     """P(novel | affix) and P(affix | novel): posterior means, each with `_low` and `_high`."""
-    means, columns = fit.affix_means(), {}
+    means, columns = fit.affix_means(), dict[str, Any]()
     for name, draws in productivity_draws(fit).items():
         low, high = bounds(draws.to_numpy(), interval)
         columns |= {name: means[name].to_numpy(), f"{name}_low": low, f"{name}_high": high}

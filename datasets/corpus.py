@@ -30,6 +30,8 @@ class Corpus(Mapping[Tree, int]):
     <Corpus: 2 types, 3 tokens>
     """
 
+    _counts: dict[Tree, int]
+
     def __init__(
         self,
         words: Mapping[Any, int] | Iterable[Tree | str | tuple[Tree | str, int]],

@@ -37,3 +37,19 @@ def test_docstrings_run(source, tmp_path, monkeypatch):
     result = doctest.testmod(import_module(name.removesuffix(".__init__")))
     assert result.attempted
     assert not result.failed
+
+
+@pytest.mark.parametrize("package", ["datasets", "models", "inference", "analysis"])
+def test_the_reference_lists_the_public_names(package):
+    module = import_module(f"wuglab.{package}")
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    section = page.split(f"## `{module.__name__}`")[1].split("\n## ")[0]
+    listed = re.findall(r"^\| `(\w+)`", section, re.MULTILINE)
+    assert sorted(listed) == sorted(module.__all__)
+    assert all(callable(getattr(module, name)) for name in listed)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

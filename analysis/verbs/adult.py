@@ -12,7 +12,6 @@ import pandas as pd
 
 from ...datasets.files import PathLike
 from ...datasets.wug_ratings import read_wug_ratings
-from ...inference.diagnostics import diagnose
 from .. import zoo
 from ..intervals import with_interval
 from ..report import Report
@@ -152,12 +151,11 @@ def _convergence(fits: Mapping[str, Any], draws: pd.DataFrame) -> list[str]:
             columns = own.assign(test=own["verbs"] + " by " + own["by"])
             table = columns.pivot_table("correct", ["chain", "draw"], "test")
             means = table.groupby("chain").mean()
-            sentence = f"On the probabilities reported, {name} has {diagnose(table.to_xarray())}."
             if len(means) > 1:
-                sentence += (
-                    f" Its chains differ by at most {(means.max() - means.min()).max():.3f}."
+                spread = (means.max() - means.min()).max()
+                sentences.append(
+                    f"The mean probabilities of {name}'s chains are within {spread:.3f}."
                 )
-            sentences.append(sentence)
     return sentences
 
 

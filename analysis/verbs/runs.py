@@ -13,6 +13,7 @@ from ...datasets.speech import Speech
 from ...datasets.verbs import Verbs, read_verbs
 from ...inference.diagnostics import ConvergenceWarning
 from ...inference.fits import Fit
+from ...models.full_listing import FullListing
 from .. import zoo
 
 if TYPE_CHECKING:
@@ -21,10 +22,10 @@ if TYPE_CHECKING:
 Source = Corpus | Verbs | Speech | PathLike | None
 """Verb trees, tagged speech, or the path of any; None stands for `english-verbs`."""
 
-# On verb trees, table counts take far longer to agree than predictions do. So these runs have a
-# set length, and their reports say how far the chains' predictions differ.
-ADULT_RUN = {"warmup": 50, "draws": 80, "keep": 20}
+ADULT_RUN = {"warmup": 60, "keep": 32}
+# Months near the turn from storing to computing would never agree, so these runs have a set length.
 MONTHLY_RUN = {"warmup": 40, "draws": 40, "keep": 10}
+OPEN_CLASSES = ("V", "STEM")
 
 
 def run_options(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,10 +54,20 @@ def adult_corpus(models: Mapping[str, Any], source: Source) -> tuple[Corpus, lis
     return verbs.corpus("adult"), list(verbs.notes)
 
 
+def with_inflections_fixed(models: Mapping[str, Any], corpus: Corpus) -> dict[str, Any]:
+    """Full listing with the paper's a and b for the inflections, where it would learn them.
+
+    The data say nothing about those restaurants, so their chains would wander over the prior.
+    """
+    closed = [category for category in corpus.grammar.categories if category not in OPEN_CLASSES]
+    fixed = FullListing(dict.fromkeys(closed, 0.5), dict.fromkeys(closed, 100.0))
+    return {name: fixed if model == FullListing() else model for name, model in models.items()}
+
+
 def fit_quietly(models: Mapping[str, Any], corpus: Corpus, **options: Any) -> dict[str, Any]:
     """Fit the models for a report, which must then say itself which have not converged."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return zoo.fit_all(models, corpus, **options)
+        return zoo.fit_all(with_inflections_fixed(models, corpus), corpus, **options)
 
 
 def by_chain(fit: Any, draws: Floats) -> Floats:

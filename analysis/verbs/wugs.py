@@ -25,7 +25,7 @@ from .choices import (
     outcomes,
     right_classes,
 )
-from .runs import ADULT_RUN, Source, adult_corpus, as_theories, run_options
+from .runs import ADULT_RUN, Source, adult_corpus, as_theories, run_options, with_inflections_fixed
 
 SHOWN_VERBS = ("go", "walk", "wug")
 NO_PHONOLOGY = (
@@ -155,7 +155,9 @@ def _as_slot(slot: str) -> str:
 def _fits(models: Any, source: Source, options: dict[str, Any]) -> dict[str, Any]:
     theories = as_theories(models)
     corpus, _ = adult_corpus(theories, source)
-    return zoo.fit_all(theories, corpus, **run_options(ADULT_RUN, options))
+    return zoo.fit_all(
+        with_inflections_fixed(theories, corpus), corpus, **run_options(ADULT_RUN, options)
+    )
 
 
 def _likeliest_analysis(fit: Any, cell: Cell) -> str:

@@ -122,7 +122,7 @@ class ClosedFormFit(GrammarFit):
 class ParsingFit(ClosedFormFit):
     """Full parsing. It predicts with mean weights; its `posterior` holds independent draws."""
 
-    _shape = (4, 100)
+    _shape: tuple[int, ...] = (4, 100)
     seed = 0
 
     @property

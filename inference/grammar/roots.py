@@ -41,7 +41,8 @@ class Roots(NamedTuple):
         """The log probability of each tree's root category."""
         weights = dict(zip(grammar.categories, self.weights.tolist(), strict=True))
         with np.errstate(divide="ignore"):
-            return np.log(np.array([weights.get(tree.label, 0.0) for tree in trees], float))
+            logs: Floats = np.log(np.array([weights.get(tree.label, 0.0) for tree in trees], float))
+        return logs
 
     @property
     def log_evidence(self) -> float:

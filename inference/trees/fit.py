@@ -70,7 +70,8 @@ class TreeFit(SampledFit, GrammarFit):
         words = [trees[at] for at in known]
         scores = np.full((self.n_states, len(trees)), -np.inf)
         scores[:, known] = prediction.log_probs(layout, self.snapshots, words)
-        return scores + self.sampler.roots.log_weights(self.grammar, trees)
+        scores += self.sampler.roots.log_weights(self.grammar, trees)
+        return scores
 
     def lexicon(self) -> pd.DataFrame:
         return self._lexicon.copy()

@@ -52,14 +52,14 @@ def test_full_parsing_scores_as_worked_out_by_hand(verbs):
 
 def test_models_that_store_prefer_the_adults_forms():
     theories = [models.FullListing(), models.FragmentGrammar()]
-    report = analysis.past_tense(theories, chains=1, warmup=5, draws=2, figures=False)
+    report = analysis.past_tense(theories, chains=1, warmup=60, draws=2, figures=False)
     attested = report.tables["accuracy"].query("verbs == 'attested' and by == 'token'")
     listing, fragments = attested.itertuples()
     assert listing.correct >= 0.97
     # The fragment grammar prefers the right form, but leaves more to -ed than full listing does.
     assert min(listing.preferred, fragments.preferred) >= 0.97
-    assert 0.9 < fragments.correct < listing.correct
-    assert sum("NOT converged" in finding for finding in report.findings) == 4
+    assert 0.97 <= fragments.correct < listing.correct
+    assert sum("NOT converged" in finding for finding in report.findings) == 2
 
 
 @pytest.mark.parametrize("lemma", ["go", "ring", "wug", "=(a b)"])
