@@ -154,7 +154,7 @@ def _convergence(fits: Mapping[str, Any], draws: pd.DataFrame) -> list[str]:
             if len(means) > 1:
                 spread = (means.max() - means.min()).max()
                 sentences.append(
-                    f"The mean probabilities of {name}'s chains are within {spread:.3f}."
+                    f"{name}'s chains agree on each mean to {spread:.3f}."
                 )
     return sentences
 
