@@ -9,6 +9,8 @@ from .tables import find_table, read_rows
 Gold = dict[str, set[tuple[str, str]]]
 """For each word, every stem and suffix that counts as right; "" is no suffix."""
 
+_NO_SUFFIX = {"ε", "∅", "Ø", "0", "NULL"}
+
 
 def read_gold(path: PathLike) -> Gold:
     """Read a table with the columns word, stem and suffix, or MorphyNet's inflection file.
@@ -21,7 +23,7 @@ def read_gold(path: PathLike) -> Gold:
         for line, (word, stem, suffix) in table.select("word", "stem", "suffix"):
             if not word or not stem:
                 raise InputError("each row needs a word and a stem", path, line)
-            gold.setdefault(word, set()).add((stem, suffix))
+            gold.setdefault(word, set()).add((stem, _bare_suffix(word, suffix)))
     else:
         rows = read_rows(path, lambda cells: len(cells) == 4 and _is_split(cells[3]))
         if rows is None:
@@ -38,6 +40,14 @@ def read_gold(path: PathLike) -> Gold:
     if not gold:
         raise InputError("holds no analyses", path)
     return gold
+
+
+def _bare_suffix(word: str, suffix: str) -> str:
+    """Without the marks that linguists add, as in "-ed" or "∅", unless the word ends in them."""
+    if word.endswith(suffix):
+        return suffix
+    bare = suffix.lstrip("-+")
+    return "" if bare in _NO_SUFFIX and not word.endswith(bare) else bare
 
 
 def _is_split(cell: str) -> bool:

@@ -16,6 +16,7 @@ import regex
 from .errors import InputError, excerpt
 from .files import PathLike, normalize, read_text
 from .tables import Row, find_table, is_workbook, parse_count, read_rows, write_table
+from .views import html_view
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,6 +56,8 @@ class WordList(Mapping[str, int]):
     ) -> None:
         if isinstance(words, str):
             raise InputError("WordList takes words or counts; for a text use WordList.from_text")
+        if hasattr(words, "columns"):
+            raise InputError("WordList takes no table; pass dict(zip(table.word, table['count']))")
         counts: Counter[str] = Counter()
         for word, count in (words if isinstance(words, Mapping) else Counter(words)).items():
             counts[checked_word(word, spaced)] += parse_count(count)
@@ -124,6 +127,9 @@ class WordList(Mapping[str, int]):
         left_out = f", {sum(self.filtered.values()):,} filtered out" if self.filtered else ""
         return f"<{title}: {len(self):,} types, {self.n_tokens:,} tokens{left_out}>"
 
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.to_frame(), " ".join(self.notes))
+
 
 def checked_word(word: object, spaced: bool) -> str:
     """A word with composed accents and single spaces, or an error that says what is wrong."""
@@ -134,6 +140,12 @@ def checked_word(word: object, spaced: bool) -> str:
     if len(parts if spaced else parts[0]) > MAX_WORD_LENGTH:
         raise InputError(f"{excerpt(word)} is longer than the limit of {MAX_WORD_LENGTH} symbols")
     return " ".join(parts)
+
+
+def lower_case(word: str) -> str:
+    """A word as `read_words` spells it: in lower case, with a plain apostrophe."""
+    # Python lowers the Turkish İ to an i with a second dot.
+    return word.replace("İ", "i").lower().replace("’", "'")
 
 
 def read_words(
@@ -189,10 +201,11 @@ def _bare_rows(text: str, path: PathLike) -> list[Row]:
     """The word and count on each line of a list with no header. The count may come first."""
 
     def is_pair(cells: list[str]) -> bool:
-        return len(cells) >= 2 and any(map(_NUMERIC.fullmatch, cells[:2]))
+        return len(cells) >= 2 and all(cells[:2]) and any(map(_NUMERIC.fullmatch, cells[:2]))
 
     rows = read_rows(path, is_pair)
-    if rows is None:
+    # In a list parted by spaces, a comma or a bar may be a token, or part of one.
+    if rows is None or (text and 2 * sum(len(cells) == 1 for _, cells in rows) > len(rows)):
         lines = [(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
         cut = 1 if _counts_lead(lines) else -1
         rows = [(n, [" ".join(cells[:cut]), " ".join(cells[cut:])]) for n, cells in lines]
@@ -261,8 +274,7 @@ def _sift(
     examples: dict[str, str] = {}
     lowered = 0
     for token, count in tokens.items():
-        # Python lowers the Turkish İ to an i with a second dot.
-        word = token if verbatim else token.replace("İ", "i").lower().replace("’", "'")
+        word = token if verbatim else lower_case(token)
         if fault := _fault(word, verbatim, spaced):
             filtered[fault] += count
             examples.setdefault(fault, token)

@@ -10,10 +10,11 @@ import pandas as pd
 from ...datasets.errors import InputError
 from ...datasets.files import PathLike
 from ...datasets.segmentations import read_gold
-from ...datasets.words import WordList
+from ...datasets.words import WordList, checked_word
 from ...inference import dispatch
 from ...inference.morphology.mdl_fit import MDLFit
 from ...models.morphology import GoldsmithPrior, MDLMorphology, PitmanYorMorphology
+from ...models.morphology.spelling import Alphabet
 from ..report import Report
 from .figures import plot_rule, plot_rules
 from .scores import score
@@ -48,17 +49,30 @@ def morphology_report(
     if try_rules and not isinstance(model, MDLMorphology):
         raise InputError("only the MDL model has a description length on which to try a rule")
     analyses = None if gold is None else read_gold(gold)
+    # A slip in these must not cost the whole fit.
+    if analyses is not None and analyses.keys().isdisjoint(words):
+        raise InputError("the gold analyses have no word in common with the words", gold)
+    for word in analyse:
+        checked_word(word, words.spaced)
+    for rule in try_rules:
+        Alphabet.of(words, model.vowels).parse(rule)
     fit = dispatch.fit(model, words, **options)
+    title = f"Stems, suffixes and spelling rules of {words.name or 'the words'}: {model!r}"
+    settings = {"model": repr(model), "seed": options.get("seed", 0), "data": words.checksum}
+    if not getattr(fit, "draws", 1):
+        findings = [*words.notes, "The run stopped during warmup, so it has no draws."]
+        return Report(title, findings=findings, fits={"fit": fit}, settings=settings)
     rules, signatures, segmentation = fit.rules(), fit.signatures(), fit.segmentation()
     report = Report(
-        f"Stems, suffixes and spelling rules of {words.name or 'the words'}: {model!r}",
+        title,
         findings=[
             *words.notes,
             f"{(segmentation['suffix'] != '').sum():,} of {len(words):,} types have a suffix.",
             f"Vowels: {' '.join(fit.alphabet.vowels) or 'none'}.",
         ],
         tables={"segmentation": segmentation, "signatures": signatures, "rules": rules},
-        settings={"model": repr(model), "seed": options.get("seed", 0), "data": words.checksum},
+        fits={"fit": fit},
+        settings=settings,
     )
     short = {"signatures": signatures, "rules": rules.drop(columns=["change", "context"])}
     for name, table in short.items():
@@ -74,7 +88,12 @@ def morphology_report(
         add("stages", "Before and after spelling rules", fit.stages())
         add("description-length", "Description length", fit.description_length().to_frame())
         for number, rule in enumerate(try_rules, start=1):
-            add(f"tried-rule-{number}", f"The effect of {rule}", fit.try_rule(rule).round(1))
+            try:
+                effect = fit.try_rule(rule)
+            except InputError as error:
+                report.findings.append(f"Not tried: {error}.")
+                continue
+            add(f"tried-rule-{number}", f"The effect of {rule}", effect.round(1))
             if files:
                 report.figures[f"tried-rule-{number}"] = plot_rule(fit, rule)
         if files:
@@ -86,7 +105,6 @@ def morphology_report(
     if (convergence := fit.convergence()) is not None:
         report.findings.append(f"The chains have {convergence}.")
     if files:
-        report.fits["fit"] = fit
         report.tables["corpus"] = fit.to_corpus().to_frame()
         if len(rules):
             report.figures["rules"] = plot_rules(fit)

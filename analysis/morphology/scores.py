@@ -25,10 +25,16 @@ def score(result: Any, gold: Analyses | PathLike) -> pd.Series:
     """
     table = result if isinstance(result, pd.DataFrame) else result.segmentation()
     analyses = gold if isinstance(gold, Mapping) else read_gold(gold)
-    rows = zip(*(table[name].tolist() for name in ("word", "stem", "suffix")), strict=True)
+    columns = ["word", "stem", "suffix"]
+    if missing := [name for name in columns if name not in table]:
+        raise InputError(f"the segmentation has no column {missing[0]!r}")
+    # pandas reads an empty suffix as missing.
+    rows = table[columns].astype(object).fillna({"suffix": ""}).to_numpy().tolist()
     found = {word: (stem, suffix) for word, stem, suffix in rows if word in analyses}
     if not found:
         raise InputError("the gold analyses have no word in common with the segmentation")
+    if any(isinstance(own, str) for word in found for own in analyses[word]):
+        raise InputError("gold gives each word a list of analyses, such as [('use', 'ing')]")
     right: Counter[str] = Counter()
     cuts = gold_cuts = right_cuts = 0
     for word, (stem, suffix) in found.items():

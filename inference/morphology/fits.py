@@ -13,7 +13,7 @@ import pandas as pd
 
 from ...datasets.corpus import Corpus
 from ...datasets.tree import Tree
-from ...datasets.words import WordList, checked_word
+from ...datasets.words import WordList, checked_word, lower_case
 from ...models.morphology.letters import LetterModel
 from ...models.morphology.spelling import EMPTY, NO_CHANGE, Alphabet, Analysis, Change, join, undo
 from ..fits import Fit
@@ -88,6 +88,12 @@ class MorphologyFit(Fit):
         )
         return Corpus(zip(trees, self.words.counts.values(), strict=True), self.words.name)
 
+    def _overview(self) -> pd.DataFrame | None:
+        if not getattr(self, "draws", 1):
+            return None
+        rules = self.rules()
+        return rules.drop(columns=["change", "context"]) if len(rules) else self.signatures()
+
     def _describe_words(self) -> dict[str, Any]:
         words = self.words
         return {
@@ -103,8 +109,8 @@ class MorphologyFit(Fit):
     def _encode(self, word: str) -> str:
         written = checked_word(word, self.words.spaced)
         # Where the data has no capitals, neither does a word that is asked about.
-        if not any(symbol != symbol.lower() for symbol in self.alphabet.symbols):
-            written = written.lower()
+        if all(symbol == lower_case(symbol) for symbol in self.alphabet.symbols):
+            written = lower_case(written)
         return self.alphabet.encode(written)
 
     def _examples(self, encoded: list[str]) -> str:

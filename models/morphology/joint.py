@@ -60,6 +60,8 @@ class PitmanYorMorphology(MorphologyModel):
         require_whole("max_suffix", self.max_suffix)
         if isinstance(self.suffixes, str):
             raise InputError(f"suffixes must be a list, such as [{self.suffixes!r}]")
+        self._hold_as_text("suffixes")
+        self._hold_as_text("vowels")
 
     def program(self, inventory: Inventory) -> Callable[[], Analysis]:
         """A function that draws one word's analysis, from restaurants that start empty."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Set
 from math import log
 from typing import ClassVar
 
-from ...datasets.errors import InputError
+from ...datasets.errors import InputError, excerpt
+from ...datasets.files import normalize
 from ...datasets.words import WordList
 from ..base import Model, require_one_of, require_whole
 from .grammar import Menu, Option, SignatureGrammar, Usage
@@ -21,6 +22,17 @@ class MorphologyModel(Model):
     """A theory of stems, suffixes and spelling rules."""
 
     family: ClassVar[str] = "morphology"
+
+    def _hold_as_text(self, name: str) -> None:
+        """Keep a list of symbols or suffixes as plain text, which a fit file can hold."""
+        given = getattr(self, name)
+        if given is None or isinstance(given, str):
+            return
+        listed = list(given) if isinstance(given, Iterable) else [given]
+        if not all(isinstance(item, str) for item in listed):
+            raise InputError(f"{name} must be a list of text, not {excerpt(given)}")
+        ordered = sorted(listed) if isinstance(given, Set) else listed
+        object.__setattr__(self, name, tuple(normalize(str(item)) for item in ordered))
 
 
 class MDLMorphology(MorphologyModel):
@@ -46,6 +58,10 @@ class MDLMorphology(MorphologyModel):
         require_one_of("counts", self.counts, "auto", "tokens", "types")
         require_whole("min_stem", self.min_stem)
         require_whole("max_suffix", self.max_suffix)
+        if self.rules not in (True, False):
+            raise InputError(f"rules must be True or False, not {excerpt(self.rules)}")
+        object.__setattr__(self, "rules", bool(self.rules))
+        self._hold_as_text("vowels")
 
     def __call__(self, grammar: SignatureGrammar, words: WordList) -> None:
         """The Pyro program. Its `log_prob_sum` is −ln 2 times the description length."""
