@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from .errors import InputError
+from .files import normalize
 from .grammar import Adaptor, Grammar
-from .strings import Strings
+from .strings import Strings, letters
 from .tree import Tree
 
 MAX_LEVELS = 9
@@ -39,7 +40,7 @@ def syllable_grammar(alphabet: Alphabet, vowels: Iterable[str], levels: int = 0)
 
     Onsets, nuclei and codas are stored, and those at a word's edge (`OnsetI`, `CodaF`) apart.
     """
-    symbols, given = _symbols(alphabet), set(vowels)
+    symbols, given = _symbols(alphabet), set(_symbols(vowels))
     classes = {
         "Consonant": [symbol for symbol in symbols if symbol not in given],
         "Vowel": [symbol for symbol in symbols if symbol in given],
@@ -75,7 +76,12 @@ def fix_weights(grammar: Grammar, default: float = 1.0) -> Grammar:
 
 
 def _symbols(alphabet: Alphabet) -> list[str]:
-    return list(alphabet.alphabet) if isinstance(alphabet, Strings) else sorted(set(alphabet))
+    """Text is split at spaces if it has any, and else into letters."""
+    if isinstance(alphabet, Strings):
+        return list(alphabet.alphabet)
+    if isinstance(alphabet, str):
+        alphabet = alphabet.split() if " " in alphabet else letters(alphabet)
+    return sorted({normalize(str(symbol)) for symbol in alphabet})
 
 
 def _sequence(unit: str) -> list[str]:
@@ -85,7 +91,7 @@ def _sequence(unit: str) -> list[str]:
 def _collocations(levels: int) -> tuple[list[str], list[str]]:
     if levels not in range(MAX_LEVELS + 1):
         raise InputError(f"levels must be a whole number from 0 to {MAX_LEVELS}, not {levels!r}")
-    units = [*(f"Colloc{level}" for level in range(levels, 0, -1)), "Word"]
+    units = [*(f"Colloc{level}" for level in range(int(levels), 0, -1)), "Word"]
     rules = []
     for above, unit in zip(["Sentence", *units], units, strict=False):
         rules += [f"{above} {unit}s", *_sequence(unit)]

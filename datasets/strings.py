@@ -10,8 +10,9 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, overload
 
-from .errors import InputError
+from .errors import InputError, excerpt
 from .files import PathLike, normalize, numbered_lines
+from .views import html_view
 
 Utterance = tuple[str, ...]
 
@@ -38,6 +39,10 @@ class Strings(Sequence[Utterance]):
         lines: Iterable[int] | None = None,
     ) -> None:
         """`word_ends` gives, for each utterance, the number of symbols up to each word's end."""
+        if hasattr(utterances, "columns"):
+            raise InputError("Strings takes no table; pass its column of utterances")
+        if isinstance(utterances, str) and "\n" in utterances.strip():
+            raise InputError("the text has several lines; pass a list, such as text.splitlines()")
         given = [utterances] if isinstance(utterances, str) else utterances
         self._utterances = tuple(map(_symbols, given))
         self.name = name
@@ -57,10 +62,14 @@ class Strings(Sequence[Utterance]):
     def from_words(
         utterances: Iterable[Iterable[str | Sequence[str]]], name: str = "", **place: Any
     ) -> Strings:
-        """Utterances as their true words. A word is its symbols, or text to split into letters."""
+        """Utterances as their true words, in a list or in text with spaces between them.
+
+        A word is its symbols, or text to split into letters.
+        """
+        given = [utterances] if isinstance(utterances, str) else utterances
         split = [
             [letters(word) if isinstance(word, str) else word for word in words]
-            for words in utterances
+            for words in (own.split() if isinstance(own, str) else own for own in given)
         ]
         symbols = ([symbol for word in words for symbol in word] for words in split)
         ends = [accumulate(len(word) for word in words if word) for words in split]
@@ -112,6 +121,14 @@ class Strings(Sequence[Utterance]):
         symbols = f"{sum(map(len, self)):,} symbols of {len(self.alphabet):,} kinds"
         return f"<{title}: {len(self):,} utterances, {symbols}>"
 
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        table = pd.DataFrame({"line": self.lines, "symbols": [*map(" ".join, self)]})
+        if gold := self.gold:
+            table["true words"] = [*map(" ".join, gold)]
+        return html_view(repr(self), table)
+
 
 def read_strings(
     path: PathLike, *, characters: bool = False, boundary: str | None = None
@@ -159,6 +176,10 @@ def cut(utterance: Utterance, ends: Iterable[int], separator: str = "") -> list[
 def _symbols(utterance: str | Iterable[str]) -> Utterance:
     if isinstance(utterance, str):
         return tuple(normalize(utterance).split())
+    if not isinstance(utterance, Iterable):
+        raise InputError(
+            f"an utterance must be text or a list of symbols, not {excerpt(utterance)}"
+        )
     return tuple([s if s.isascii() else normalize(s) for s in map(str, utterance)])
 
 

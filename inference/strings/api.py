@@ -55,7 +55,13 @@ def load(model: Any, contents: Contents) -> StringFit:
         header["strings"]["symbols"],
         split(arrays["tokens"], arrays["utterance_ends"]),
     )
-    strings = Strings(([symbols[t] for t in own] for own in numbered), header["strings"]["name"])
+    has_words = "word_ends" in arrays
+    strings = Strings(
+        ([symbols[t] for t in own] for own in numbered),
+        header["strings"]["name"],
+        word_ends=split(arrays["word_ends"], arrays["words_so_far"]) if has_words else None,
+        lines=arrays["lines"].tolist() if "lines" in arrays else None,
+    )
     grammar = model.grammar if header["grammar"] is None else Grammar(**header["grammar"])
     return StringFit(model, strings, grammar, Moves(**header["options"])).adopt(contents)
 

@@ -26,7 +26,7 @@ from .derivations import spell, substitute
 from .fragments import Fragments
 from .kernel import StringKernel
 from .layout import Layout
-from .numbering import split
+from .numbering import ends_of, split
 from .parser import NewStrings
 from .trie import Floats, Ints
 from .votes import Ballot, Categories
@@ -99,11 +99,13 @@ class StringFit(SampledFit, GrammarFit):
 
     def trees(self, state: int = -1) -> list[Tree]:
         """Each utterance's tree in one kept draw, by default the last."""
-        return [*map(self.layout.numbering.tree, self._rule_lists(self.snapshots[state]))]
+        snapshot = self.snapshots[self._kept(state)]
+        return [*map(self.layout.numbering.tree, self._rule_lists(snapshot))]
 
     def tree_texts(self, state: int = -1) -> list[str]:
         """`trees` in bracket notation, even those that are too deep for `str`."""
-        return [*map(self.layout.numbering.text, self._rule_lists(self.snapshots[state]))]
+        snapshot = self.snapshots[self._kept(state)]
+        return [*map(self.layout.numbering.text, self._rule_lists(snapshot))]
 
     def log_prob(self, trees: Any, *, made_up: bool = False, by_draw: bool = False) -> Floats:
         """The log probability of each new string, or of each `Tree`, averaged over kept draws."""
@@ -148,7 +150,11 @@ class StringFit(SampledFit, GrammarFit):
             "grammar": self.grammar.to_json() if own_grammar else None,
             "options": dataclasses.asdict(self.moves),
         }
-        return Contents(header, {"tokens": tokens, "utterance_ends": ends})
+        arrays = {"tokens": tokens, "utterance_ends": ends, "lines": np.array(self.strings.lines)}
+        if (words := self.strings.word_ends) is not None:
+            arrays["word_ends"] = np.array([end for own in words for end in own], np.int64)
+            arrays["words_so_far"] = ends_of(map(len, words))
+        return Contents(header, arrays)
 
     def __repr__(self) -> str:
         head = f"Fit of {self.model!r} to {self.strings!r}"

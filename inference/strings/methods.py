@@ -56,10 +56,14 @@ class ParsesStrings(ABC):
         """One kept draw, by default the last, as a PCFG with a rule for each stored piece."""
         from .export import flatten
 
-        if state not in range(-self.n_states, self.n_states):
-            raise InputError(f"the kept draws are 0 to {self.n_states - 1}, not {state!r}")
-        return flatten(self.automaton(state % self.n_states))
+        return flatten(self.automaton(self._kept(state)))
 
     def write_grammar(self, path: PathLike, state: int = -1) -> None:
         """Write `weighted_grammar` in the original fragment grammar program's notation."""
         write_grammar(self.weighted_grammar(state), path)
+
+    def _kept(self, state: int) -> int:
+        """The number of a kept draw, which may be counted from the end."""
+        if state not in range(-self.n_states, self.n_states):
+            raise InputError(f"the kept draws are 0 to {self.n_states - 1}, not {state!r}")
+        return int(state) % self.n_states
