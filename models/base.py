@@ -27,8 +27,7 @@ class Settings:
     def __init_subclass__(cls) -> None:
         # `discount = 0.1` without an annotation is meant as a new default, too.
         own = inspect.get_annotations(cls)
-        inherited: tuple[dataclasses.Field[Any], ...]
-        inherited = _fields(cls) if dataclasses.is_dataclass(cls) else ()
+        inherited = _fields(cls) if hasattr(cls, "__dataclass_fields__") else ()
         cls.__annotations__ = {f.name: f.type for f in inherited if f.name in vars(cls)} | own
         dataclasses.dataclass(frozen=True, repr=False)(cls)
         if cls.__module__.startswith(f"{_PACKAGE}."):

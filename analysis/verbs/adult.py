@@ -153,9 +153,7 @@ def _convergence(fits: Mapping[str, Any], draws: pd.DataFrame) -> list[str]:
             means = table.groupby("chain").mean()
             if len(means) > 1:
                 spread = (means.max() - means.min()).max()
-                sentences.append(
-                    f"{name}'s chains agree on each mean to {spread:.3f}."
-                )
+                sentences.append(f"{name}'s chains agree on each mean to {spread:.3f}.")
     return sentences
 
 

@@ -23,7 +23,7 @@ Source = Corpus | Verbs | Speech | PathLike | None
 """Verb trees, tagged speech, or the path of any; None stands for `english-verbs`."""
 
 ADULT_RUN = {"warmup": 60, "keep": 32}
-# Months near the turn from storing to computing would never agree, so these runs have a set length.
+# There are 43 of these, so they have a set length and the report says how far their chains differ.
 MONTHLY_RUN = {"warmup": 40, "draws": 40, "keep": 10}
 OPEN_CLASSES = ("V", "STEM")
 
