@@ -15,9 +15,11 @@ from ..datasets.errors import InputError, excerpt
 from ..datasets.paradigms import Features, Form, join_segments, split_segments
 from .base import require_one_of, require_whole
 
-_ARROW = re.compile(r"\s*(?:⇌|⇋|⇔|↔|<=>|<->)\s*")
+MAX_NEIGHBOURS = 100_000
+
+_ARROW = re.compile(r"⇌|⇋|⇔|↔|(?<!\\)<[=-]>")
 _ESCAPES = str.maketrans({"<": r"\<", " ": "␣"})
-_VARIABLE = re.compile(r"(?<!\\)[<⟨]\s*(\w+)\s*,\s*(\*|[1-9]\d*)\s*[>⟩]")
+_VARIABLE = re.compile(r"(?<!\\)[<⟨]\s*(\w+)\s*,\s*(\*|[1-9]\d{0,8})\s*[>⟩]")
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class Proportion:
         sides = _ARROW.split(inner[1:-1] if inner[:1] + inner[-1:] == "[]" else inner)
         if len(sides) != 2:
             raise InputError(f"{excerpt(text)} needs two sides, as in <X1,*>a ⇌ <X1,*>o")
-        return cls(_parse_side(sides[0], spaced), _parse_side(sides[1], spaced), spaced)
+        left, right = (_parse_side(side.strip(), spaced) for side in sides)
+        return cls(left, right, spaced)
 
     @property
     def sides(self) -> tuple[Side, Side]:
@@ -113,7 +116,10 @@ class Analogy:
     """Whether proportions may move and copy material: metathesis and reduplication."""
 
     def __post_init__(self) -> None:
-        require_whole("neighbours", self.neighbours)
+        object.__setattr__(self, "neighbours", require_whole("neighbours", self.neighbours))
+        if self.neighbours > MAX_NEIGHBOURS:
+            raise InputError(f"neighbours is over the limit of {MAX_NEIGHBOURS:,}")
+        object.__setattr__(self, "rearrange", bool(self.rearrange))
         require_one_of("distance", self.distance, "edge", "levenshtein")
         require_one_of("edge", self.edge, "right", "left")
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...datasets.errors import InputError
 from ...datasets.paradigms import Form, Paradigms, split_segments
+from ...datasets.views import html_view
 from ...inference.analogy import induction
 from ...inference.analogy.lexicon import Lexicon, Segments, encode, forms_of
 from ...inference.analogy.neighbours import RADIUS, WINNER, classify
@@ -47,6 +48,9 @@ class Prediction:
         if self.form is None:
             return "no known proportion fits this form"
         return f"{self.form}, by {self.proportion}\n{self.neighbours.to_string(index=False)}"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self).partition("\n")[0], self.neighbours)
 
 
 class Analogies:
@@ -122,3 +126,6 @@ class Analogies:
     def __repr__(self) -> str:
         counts = f"{len(self._proportions):,} proportions in {len(self.table):,} pairs"
         return f"<Analogies {self.source} ⇌ {self.target}: {counts}>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.patterns())

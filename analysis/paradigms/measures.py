@@ -42,7 +42,9 @@ def complexity(
         raise InputError(f"expected paradigms from read_paradigms, not {type(paradigms).__name__}")
     analogy, pos = Analogy(**options), paradigms.find_pos(pos)
     system, lexemes = f"{paradigms.name} {pos}", paradigms.lexemes(pos)
-    names = sorted({paradigms.find_cell(c, pos) for c in cells}) if cells else paradigms.cells(pos)
+    names = paradigms.cells(pos)
+    if cells is not None:
+        names = sorted({paradigms.find_cell(cell, pos) for cell in cells})
     if not 2 <= len(names) <= MAX_CELLS:
         raise InputError(f"{system} must have from 2 to {MAX_CELLS:,} cells, not {len(names):,}")
     if len(lexemes) < 2:

@@ -19,6 +19,7 @@ from ...datasets.errors import InputError
 from ...datasets.files import PathLike, atomic_path
 from ...datasets.paradigms import DataWarning, Paradigms, find_paradigm_files, read_paradigms
 from ...datasets.paradigms.tags import standard_pos
+from ...datasets.views import html_view
 from ...inference.parallel import run_jobs
 from ...models.analogy import Analogy
 from ...models.base import require_whole
@@ -49,6 +50,9 @@ class Survey:
         """One measure by language, part of speech and sample size, averaged over repeats."""
         means = self.systems.groupby(["language", "pos", "sample_size"])[measure].mean()
         return means.unstack("sample_size").rename(columns=str).rename_axis(columns=None)
+
+    def _repr_html_(self) -> str:
+        return html_view("Accuracy by sample size", self.table("accuracy"), "; ".join(self.notes))
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,9 @@ def _measure(
         except InputError as error:
             return _Language(notes=[str(error)])
         result = _Language(paradigms.checksum)
-        call = json.dumps([_METHOD, name, result.checksum, asdict(plan)], default=str)
+        call = json.dumps(
+            [_METHOD, name, result.checksum, paradigms.notes, asdict(plan)], default=str
+        )
         key = hashlib.sha256(call.encode()).hexdigest()[:24]
         path = None if checkpoints is None else Path(checkpoints) / f"{key}.npz"
         if path and (saved := _restore(path)):

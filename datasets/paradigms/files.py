@@ -1,5 +1,6 @@
 """From a file, or a Paralex package, to `Paradigms`."""
 
+import os
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,13 +10,13 @@ from tempfile import TemporaryDirectory
 
 from ..errors import InputError
 from ..files import PathLike
-from .layouts import Record, Records, read_records
+from .layouts import NOT_AVAILABLE, Record, Records, read_records
 from .paralex import descriptors, is_archive, read_package, unpack
 from .segments import MAX_SEGMENTS, split_segments
 from .tags import UNNAMED, parse_tags, standard_pos
 from .types import DataWarning, Entry, Paradigms
 
-NO_FORM = {"", "-", "--", "---", "–", "—", "?", "#DEF#", "#MISSING#"}
+NO_FORM = {"", "-", "--", "---", "–", "—", "?", "#DEF#", "#MISSING#", *NOT_AVAILABLE}
 
 _COMPRESSED = (".xz", ".gz", ".bz2", ".zst", ".zip", ".tar", ".tgz")
 _TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx", ".xlsm", ".json", ".package")
@@ -98,7 +99,7 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
     if path.resolve() in seen:
         return
     seen.add(path.resolve())
-    if not path.is_dir():
+    if not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
         yield path
     elif packages := descriptors(path):
         yield from [path] if len(packages) == 1 else packages

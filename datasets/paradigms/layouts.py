@@ -17,6 +17,9 @@ _FORM = ("phon_form", "form", "orth_form", "wordform", "inflected")
 _POS = ("pos", "part of speech", "part_of_speech")
 REMARKS = {"comment", "comments", "note", "notes", "remark", "remarks", "source", "label"}
 _NOT_CELLS = {*_LEXEME, *_POS, *REMARKS, "id", "frequency", "count", "class", "translation"}
+# Beside a column of lexemes, these are the cells of a derivational paradigm.
+_NOT_CELLS -= {"verb", "noun", "adjective"}
+NOT_AVAILABLE = {"n/a", "N/A", "#N/A"}
 _VARIANTS = re.compile(r"[;/]")
 
 _EXPECTED = (
@@ -61,6 +64,8 @@ def _is_unimorph(cells: list[str]) -> bool:
 
     if len(cells) < 3 or is_bundle(cells[1]):
         return False
+    if _is_header(cells) and any(map(is_bundle, cells[3:])):
+        return False  # a wide table with a column such as `gloss` before its cells
     return is_bundle(cells[2]) or (cells[2] in PARTS_OF_SPEECH and not _is_header(cells))
 
 
@@ -100,7 +105,7 @@ def _long(table: Table, lexeme: str, cell: str, forms: list[str]) -> Records:
 def _wide(header: Row, table: Table, lexeme: str) -> Records:
     line, names = header
     key = table.header.index(lexeme)
-    columns = [at for at, name in enumerate(table.header) if name not in _NOT_CELLS]
+    columns = [at for at, name in enumerate(table.header) if name not in _NOT_CELLS and at != key]
     for at, name in enumerate(table.header):
         if at in columns and table.header.count(name) > 1:
             raise InputError(f"two columns are named {excerpt(names[at])}", table.path, line)
@@ -110,7 +115,7 @@ def _wide(header: Row, table: Table, lexeme: str) -> Records:
         (number, pos, cells[key], names[at], form.strip())
         for pos, (number, cells) in zip(_parts_of_speech(table), table.rows, strict=True)
         for at in columns
-        for form in _VARIANTS.split(cells[at])
+        for form in ([cells[at]] if cells[at] in NOT_AVAILABLE else _VARIANTS.split(cells[at]))
         if form.strip()
     ]
     return Records(records)

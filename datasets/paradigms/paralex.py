@@ -46,7 +46,7 @@ class Package:
 
 def descriptors(folder: Path) -> list[Path]:
     """The Paralex descriptors in a folder."""
-    return sorted(folder.glob("*package.json"))
+    return sorted(path for path in folder.glob("*package.json") if not path.name.startswith("."))
 
 
 def is_archive(path: Path) -> bool:
@@ -94,7 +94,7 @@ def read_package(descriptor: Path) -> Package:
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError("is not a Paralex descriptor with named resources", descriptor) from error
     for path in (path for paths in tables.values() for path in paths):
-        if not path.resolve().is_relative_to(descriptor.parent.resolve()):
+        if "\0" in str(path) or not path.resolve().is_relative_to(descriptor.parent.resolve()):
             raise InputError(f"names a file outside its folder: {excerpt(path)}", descriptor)
     return Package(descriptor, tables)
 

@@ -54,6 +54,8 @@ class Paradigms:
         self.notes = tuple(notes)
         """What the reader left out, and why."""
         self._systems: dict[str, dict[str, dict[str, tuple[str, ...]]]] = {}
+        if hasattr(forms, "columns"):
+            raise InputError("save a data frame as CSV, and read that with read_paradigms")
         entries = _flatten(forms, standard_pos(pos)) if isinstance(forms, Mapping) else forms
         for part, lexeme, cell, form in entries:
             paradigm = self._systems.setdefault(part, {}).setdefault(lexeme, {})
@@ -79,14 +81,14 @@ class Paradigms:
             if len(self._systems) > 1:
                 raise InputError(f"{self.name} has several parts of speech; choose from {known}")
             return self.parts_of_speech[0]
-        if (name := standard_pos(pos)) not in self._systems:
+        if (name := pos if pos in self._systems else standard_pos(pos)) not in self._systems:
             raise InputError(f"{self.name} has no part of speech {pos!r}; it has {known}")
         return name
 
     def find_cell(self, cell: str, pos: str | None = None) -> str:
         """The name that a cell has here. Its tags may come in any order."""
         cells = self.cells(pos)
-        for name in (cell, parse_tags(cell)[1]):
+        for name in (normalize(cell), parse_tags(cell)[1]):
             if name in cells:
                 return name
         known = ", ".join(cells[:12]) + (", …" if len(cells) > 12 else "")
@@ -164,6 +166,8 @@ def _count_forms(paradigm: Paradigm) -> int:
 
 def _flatten(table: Mapping[str, Mapping[str, str | Sequence[str]]], pos: str) -> Iterable[Entry]:
     for lexeme, paradigm in table.items():
+        if not isinstance(paradigm, Mapping):
+            raise InputError(f"{excerpt(lexeme)} needs a mapping from its cells to their forms")
         for cell, forms in paradigm.items():
             for form in forms if isinstance(forms, list | tuple | set) else [forms]:
                 if not isinstance(form, str):

@@ -152,3 +152,17 @@ def test_a_language_is_downloaded_and_checked(tmp_path, monkeypatch):
         server.server_close()
     with pytest.raises(InputError, match="'xyz'"):
         load(language="xyz")
+
+
+def test_wide_tables_with_other_columns_and_gaps(tmp_path):
+    glossed = read(tmp_path, "lexeme,gloss,V;NFIN,V;PST\ngå,walk,gå,gikk\n")
+    assert dict(glossed.paradigm("gå")) == {"V;NFIN": ("gå",), "V;PST": ("gikk",)}
+    assert read(tmp_path, "lexeme,verb,noun\nact,act,action\n").cells() == ["noun", "verb"]
+    with pytest.warns(DataWarning, match="no form"):
+        assert read(tmp_path, "lexeme,sg,pl\nmilk,milk,n/a\n").cells() == ["sg"]
+
+
+def test_other_things_than_paradigms_are_refused():
+    for forms in ({"cat": "cats"}, Paradigms(NOUNS).to_frame()):
+        with pytest.raises(InputError):
+            Paradigms(forms)
