@@ -27,11 +27,11 @@ def parse_conll(text: str, name: str) -> Transcript:
             for key in _PER_SENTENCE:
                 comments.pop(key, None)
             words, in_sentence, broken = [], False, False
-        if len(cells) == 8 and cells[0].isdigit() and cells[1]:
+        if len(cells) == 8 and cells[0].isdigit() and cells[1].strip():
             in_sentence = True
-            _, form, lemma, tag, fine_tag, features = cells[:6]
+            _, form, lemma, tag, fine_tag, features = map(str.strip, cells[:6])
             tag = fine_tag if tag == "_" else tag
-            if tag != "PUNCT":
+            if tag != "PUNCT" and (tag.isalpha() or not _is_penn_punctuation(form, tag)):
                 features = fine_tag if features == "_" else features
                 lemma, features = "" if lemma == "_" else lemma, features.strip("_")
                 words.append(Word(form, tag, lemma, features, form))
@@ -68,9 +68,15 @@ def swap_form_and_lemma(transcript: Transcript) -> Transcript:
     return transcript._replace(utterances=utterances)
 
 
+def _is_penn_punctuation(form: str, tag: str) -> bool:
+    return tag in ("-LRB-", "-RRB-") or not any(map(str.isalnum, form + tag))
+
+
 def _utterance(words: list[Word], comments: dict[str, str]) -> Utterance:
     age = comments.get("child_age", "")
     months = _MONTHS.fullmatch(age)
     speaker, role = (comments.get(key, "") for key in _PER_SENTENCE)
+    if not role and speaker == "CHI":
+        role = "Target_Child"
     month = int(months[1]) if months else age_in_months(age)
     return Utterance(words, speaker, role, comments.get("child_name", ""), month)

@@ -33,9 +33,8 @@ def source_files(path: Path) -> Iterator[tuple[str, Path]]:
     if not path.exists():
         raise InputError("there is no such file or folder", path)
     if path.is_dir():
-        for file in sorted(path.rglob("*")):
-            if file.is_file() and _is_visible(name := file.relative_to(path).as_posix()):
-                yield normalize(name), file
+        for file in _walk(path, {path.resolve()}):
+            yield normalize(file.relative_to(path).as_posix()), file
     elif is_collection(path):
         yield from _unpacked(path)
     else:
@@ -46,6 +45,21 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
     """A sort key under which day2 comes before day10."""
     parts = re.split(r"(\d+)", name.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """The visible files in and under a folder. A linked folder is entered once."""
+    try:
+        children = sorted(child for child in folder.iterdir() if _is_visible(child.name))
+    except OSError:
+        yield folder  # Reading it fails too, and so it is skipped and counted like a file.
+        return
+    for child in children:
+        if child.is_file():
+            yield child
+        elif child.is_dir() and child.resolve() not in seen:
+            seen.add(child.resolve())
+            yield from _walk(child, seen)
 
 
 def _is_visible(name: str) -> bool:

@@ -13,6 +13,7 @@ from ..corpus import Corpus
 from ..errors import InputError
 from ..files import PathLike
 from ..speech import Speech, read_tagged
+from ..views import html_view
 from .inflection import PAST_SLOTS, Inflected, inflection_class, regular_pasts
 from .lexicon import Paradigm, known_verbs
 
@@ -32,6 +33,8 @@ _TAG_SLOTS = {
 }
 _TEXT_TAG = re.compile(r"\^?(VB[PZGDN]?)(?![A-Z])")
 _VERB_TAGS = {"v", "part", "cop", "aux", "VERB"}
+# Older CHILDES releases tag these as `aux`, not `mod`.
+_MODALS = {"can", "could", "may", "might", "must", "shall", "should", "will", "would"}
 _BEFORE_BARE_FORM = ("mod", "aux", "neg", "AUX")
 _CONTRACTIONS = {"gonna": "going", "gotta": "got", "wanna": "want", "let's": "let"}
 _DESCRIPTION = ["word", "tag", "lemma", "features"]
@@ -75,6 +78,10 @@ class Verbs:
     def __repr__(self) -> str:
         counts = f"{self.tokens['tree'].nunique():,} types, {len(self.tokens):,} tokens"
         return "\n".join([f"<{f'Verbs {self.name}'.strip()}: {counts}>", *self.notes])
+
+    def _repr_html_(self) -> str:
+        counts = self.tokens.value_counts(["lemma", "slot", "inflection"]).rename("tokens")
+        return html_view(repr(self).partition("\n")[0], counts.reset_index(), " ".join(self.notes))
 
 
 def read_verbs(source: Speech | PathLike) -> Verbs:
@@ -171,7 +178,7 @@ def _analyse_kinds(
     verbs = {
         index: (_standard_spelling(word), slot, lemma.casefold())
         for index, (word, tag, lemma, features) in enumerate(kinds)
-        if (slot := _slot(tag, features))
+        if (slot := _slot(tag, features)) and not (tag.endswith("aux") and lemma in _MODALS)
     }
     frequency: Counter[str] = Counter()
     for index, (form, _, _) in verbs.items():

@@ -137,3 +137,9 @@ def test_embedded_verbs():
         if slot in PAST_SLOTS and inflection != "ed":
             forms = known_verbs()[lemma][slot]
             assert inflection in {inflection_class(lemma, slot, form) for form in forms}
+
+
+def test_modals_tagged_as_auxiliaries_are_not_verbs(tmp_path):
+    path = tmp_path / "old.cha"
+    path.write_text("@Begin\n*MOT:\twill can can it\n%mor:\taux|will v:aux|can v|can pro|it\n")
+    assert read_verbs(path).tokens["lemma"].tolist() == ["can"]
