@@ -37,8 +37,12 @@ class Regression(Model):
     sd_scale: float = 2.5
 
     def __post_init__(self) -> None:
-        for name in ("intercept_scale", "slope_scale", "sd_scale"):
-            require_positive(name, getattr(self, name))
+        self._require_positive("intercept_scale", "slope_scale", "sd_scale")
+
+    def _require_positive(self, *names: str) -> None:
+        """Keep each as a Python float, since torch refuses most numpy scalars."""
+        for name in names:
+            object.__setattr__(self, name, require_positive(name, getattr(self, name)))
 
     def __call__(self, data: Design) -> None:
         """The program."""
@@ -123,7 +127,7 @@ class FragmentationRegression(Regression):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_positive("simplex_concentration", self.simplex_concentration)
+        self._require_positive("simplex_concentration")
 
     def __call__(self, data: Design) -> None:
         import pyro.distributions as dist
@@ -192,7 +196,7 @@ class AccuracyRegression(Regression):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_positive("lkj_concentration", self.lkj_concentration)
+        self._require_positive("lkj_concentration")
 
     def __call__(self, data: Design) -> None:
         import pyro

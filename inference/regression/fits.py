@@ -87,7 +87,7 @@ class RegressionFit(SampledFit):
         return f"<{self.model!r} on {len(self.data):,} rows: {run}; {self.convergence()}{rates}>"
 
     def _overview(self) -> pd.DataFrame | None:
-        return self.summary() if self.draws else None
+        return self.summary().rename_axis("parameter") if self.draws else None
 
     def _by_row(
         self, value: Callable[[Any], Any], draws: int, rows: Any, seed: int

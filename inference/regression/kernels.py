@@ -32,7 +32,10 @@ class RegressionKernel(Kernel[Arrays]):
         return {**self.model.dims, "acceptance": ("move",)}
 
     def coords(self) -> Mapping[str, Sequence[Any]]:
-        return {**self.model.coords(self.data), "move": self.moves}
+        # Further columns of the table have levels too, under any name, even "draw".
+        used = {dim for dims in self.dims().values() for dim in dims}
+        labels = {**self.model.coords(self.data), "move": self.moves}
+        return {dim: values for dim, values in labels.items() if dim in used}
 
     def monitored(self, posterior: xr.Dataset) -> xr.Dataset:
         return posterior.drop_vars(STATISTICS, errors="ignore")

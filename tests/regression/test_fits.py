@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pyro.distributions as dist
 import pytest
 import xarray as xr
@@ -114,3 +115,11 @@ def test_nuts_names_the_same_variables(model):
 def test_bad_tables(model, change, message):
     with pytest.raises(InputError, match=message):
         inference.fit(MODELS[model], change(small_table()))
+
+
+def test_numpy_settings_further_columns_and_the_notebook_view():
+    table = pd.DataFrame({"language": [*"aabb"], "cells": [2, 4, 8, 4], "correct": [5, 4, 2, 3]})
+    model = models.CellCountRegression(slope_scale=np.float32(2))
+    assert type(model.slope_scale) is float
+    fit = inference.fit(model, table.assign(total=5, draw=[*"wxyz"]), workers=1, progress=False)
+    assert "<th>b_cells</th>" in fit._repr_html_()
