@@ -24,7 +24,7 @@ class CategoryMixture(Model):
     def __post_init__(self) -> None:
         object.__setattr__(self, "discount", check_discount(self.discount))
         object.__setattr__(self, "concentration", check_concentration(self.concentration))
-        require_positive("cue_prior", self.cue_prior)
+        object.__setattr__(self, "cue_prior", require_positive("cue_prior", self.cue_prior))
 
     def __call__(self, cues: Sequence[str], tokens: Mapping[str, int]) -> dict[str, list[str]]:
         """Draw a category for each word, and from it that word's number of cue tokens."""

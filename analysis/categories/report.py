@@ -130,6 +130,8 @@ def _add_mixture(
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # It becomes a finding.
             fit = inference.fit(models.CategoryMixture(), data, **sampling)
+        if fit.interrupted and not fit.draws:
+            report.unfinished.append("mixture")
         scores = mixture_scores(fit, experiment)
     except InputError as error:
         report.findings.append(f"The mixture has no scores: {error.message}.")

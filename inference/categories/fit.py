@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from ...datasets.contexts import ContextCounts
 from ...datasets.errors import InputError, excerpt
 from ...datasets.files import normalize
-from ...datasets.views import html_view
 from ...models.categories import CategoryMixture
 from ..fits import SampledFit
 from ..storage import Contents
@@ -85,8 +84,8 @@ class CategoryFit(SampledFit):
     def describe(self) -> Contents:
         return Contents({"words": {word: dict(cues) for word, cues in self.data.items()}})
 
-    def _repr_html_(self) -> str:
-        return html_view(repr(self), self.categories() if self.draws else None)
+    def _overview(self) -> pd.DataFrame | None:
+        return self.categories() if self.draws else None
 
     def __repr__(self) -> str:
         run = f"{len(self.chains)} chains of {self.draws:,} draws"
