@@ -33,6 +33,8 @@ from .votes import Ballot, Categories
 
 KEPT_SYMBOLS = 3_000_000
 """By default a chain keeps as many draws as hold about this many symbols, from 32 to 128."""
+LARGE_CORPUS, LARGE_CORPUS_DRAWS = 10_000, 750
+"""From so many symbols on, chains keep apart, so a run with no set length gives up sooner."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +79,10 @@ class StringFit(SampledFit, GrammarFit):
     ) -> None:
         self.model, self.strings, self.grammar = model, strings, grammar
         self.layout = Layout(model, grammar)
-        keep = moves.keep or int(np.clip(KEPT_SYMBOLS // sum(map(len, strings)), 32, 128))
+        symbols = sum(map(len, strings))
+        if symbols >= LARGE_CORPUS:
+            self.max_default_draws = LARGE_CORPUS_DRAWS
+        keep = moves.keep or int(np.clip(KEPT_SYMBOLS // symbols, 32, 128))
         self.moves = dataclasses.replace(moves, keep=keep)
         schedule = moves.anneal, moves.anneal_sweeps or 0, moves.start
         self.sampler = StringKernel(self.layout, strings, keep, moves.resample_labels, *schedule)

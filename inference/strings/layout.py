@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...datasets.errors import InputError
+from ...datasets.errors import InputError, excerpt
 from ...datasets.grammar import Grammar
 from ...models.fragment_grammar import FragmentGrammar
 from ...models.full_parsing import FullParsing
@@ -20,6 +20,9 @@ from .moves import Builder
 from .numbering import ends_of, numbering_of
 from .seating import OUTCOME, ROW, SEATS_SIZE, URN, Seats
 from .trie import NONE, Ints, Rules, Trie, new_trie
+
+LEAST_WEIGHT, MOST_WEIGHT = 1e-200, 1e100
+"""Between these, no rule's probability underflows to zero, which would leave a string no parse."""
 
 
 class Workspace(NamedTuple):
@@ -51,6 +54,7 @@ class Layout:
                 raise InputError(f"{message}; on strings it must be {supported!r}")
         self.priors = Priors(model, grammar)
         self.grammar, self.numbering = grammar, numbering_of(grammar)
+        self._require_usable_weights()
         self.adapted = np.array([self.numbering.categories[str(k)] for k in self.priors.keys], int)
         self.can_halt = bool((self.priors.coins["halt"] > 0).any())
         self.categories = len(grammar.categories) + 1
@@ -103,6 +107,17 @@ class Layout:
             seats,
             Builder(self.slot_coins, self.places, np.zeros(room, np.int32), np.zeros(room, TASK)),
         )
+
+    def _require_usable_weights(self) -> None:
+        weights = self.priors.rules["prior"]
+        for rule, weight in zip(self.grammar.rules, weights.tolist(), strict=True):
+            if weight and not LEAST_WEIGHT <= weight <= MOST_WEIGHT:
+                message = f"the rule {excerpt(rule)} has the weight {weight:g}; to be fitted"
+                raise InputError(f"{message}, it must be from {LEAST_WEIGHT:g} to {MOST_WEIGHT:g}")
+        totals = np.bincount(self.numbering.heads, weights)
+        for category, total in zip(self.grammar.categories, totals.tolist(), strict=True):
+            if not total:
+                raise InputError(f"every rule of {category} has the weight 0")
 
     def _lay_out_urns(self, root_prior: float) -> None:
         k, rules = self.categories, len(self.grammar.rules)

@@ -83,3 +83,15 @@ def test_a_saved_fit_keeps_true_words_and_lines(write, tmp_path):
     assert (fit.strings.gold, fit.strings.lines) == ([["ab", "a"], ["b"]], (1, 3))
     with pytest.raises(InputError, match="kept draws"):
         fit.trees(5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1e300 S --> a\n1e-300 S --> b", "must be from"),
+        ("S -> 'b' [1] | Z [0]\nZ -> 'c' [0]", "every rule of Z"),
+    ],
+)
+def test_weights_that_the_sampler_cannot_hold_are_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        inference.fit(models.AdaptorGrammar(parse_grammar(text)), Strings(["b"]))
