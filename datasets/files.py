@@ -32,7 +32,10 @@ def read_text(path: PathLike) -> str:
     """Read a UTF-8 file, compressed or not, with composed accents and plain newlines."""
     try:
         with xopen(Path(path), "rt", encoding="utf-8-sig", threads=0) as file:
-            text = file.read(MAX_CHARACTERS + 1)
+            # A recording or other binary file gives itself away in its first block.
+            text = file.read(65_536)
+            if "\0" not in text:
+                text += file.read(MAX_CHARACTERS + 1)
     except UnicodeDecodeError as error:
         raise InputError("this is not UTF-8 text; save it as UTF-8", path) from error
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
