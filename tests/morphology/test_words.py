@@ -63,6 +63,7 @@ def test_text_counts_and_reports_what_it_filters(read):
         ("walk,12\nrun\ngo,3\n", "line 2: expected a word and a count"),
         ("word,count\nwalk,0\n", "line 2: the count '0'"),
         ("word,count\nwalk,2\nrun,3\nTotal,5\n", "line 4: 'Total' adds up the other rows"),
+        ('word,count\n",5\nwalk,3\n",1\ngo,7\n', "line 2: a quotation mark runs on"),
         ("word,count\n,3\n", "line 2: has a count but no word"),
         ("walk\tmany\nrun\tfew\n", "could be running text or a counted list"),
         ("walk 12 V\nrun 3 V\n", "could be running text or a counted list"),
