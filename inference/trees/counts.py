@@ -3,62 +3,68 @@
 import math
 
 from ..numerics.jit import helper, inline
-from ..numerics.special import log_add, log_rising
+from .scaled import ZERO, Scaled, by, over, plus, rising, scaled
 from .state import NONE, State
 
 RULE, GROWN, HALTED, TABLE = range(4)
 
 
 @inline
-def _log_repeats(weight: float, total: float, times: int) -> float:
-    if times == 1:
-        return math.log(weight / total)
-    return log_rising(weight, times) - log_rising(total, times)
+def _repeats(weight: float, total: float, count: int) -> Scaled:
+    if count == 1:
+        return scaled(weight / total, 0.0)
+    return over(rising(weight, count), rising(total, count))
 
 
 @inline
-def log_rule(s: State, number: int, times: int) -> float:
-    """The log probability that a rule's category chooses it that many times running."""
+def rule_chance(s: State, number: int, count: int) -> Scaled:
+    """The probability that a rule's category chooses it that many times running."""
     rule = s.rules[number]
     category = s.categories[rule.category]
-    return _log_repeats(rule.prior + rule.uses, category.prior + category.uses, times)
+    return _repeats(rule.prior + rule.uses, category.prior + category.uses, count)
 
 
 @inline
-def log_flip(s: State, number: int, grown: bool, times: int) -> float:
-    """The log probability that a coin falls one way that many times running."""
+def flip_chance(s: State, number: int, grown: bool, count: int) -> Scaled:
+    """The probability that a coin falls one way that many times running."""
     coin = s.coins[number]
+    weight = coin.grow if grown else coin.halt
     if not coin.learns:
-        return times * math.log(coin.grow if grown else coin.halt)
-    weight = coin.grow + coin.grown if grown else coin.halt + coin.halted
-    return _log_repeats(weight, coin.grow + coin.halt + coin.grown + coin.halted, times)
+        return scaled(weight, 0.0 if count == 1 else (count - 1) * math.log(weight))
+    weight += coin.grown if grown else coin.halted
+    return _repeats(weight, coin.grow + coin.halt + coin.grown + coin.halted, count)
 
 
-@helper
-def log_joinable(s: State, number: int, block: int) -> float:
-    """The log weight with which a block of customers joins one of a fragment's tables.
+@inline
+def joinable(s: State, number: int, block: int) -> Scaled:
+    """The weight with which a block of customers joins one of a fragment's tables.
 
     By type it is Σ (n_k − a)_block. By token it only guides a proposal, and Σ (n_k − a) does.
     """
-    pair, meta = s.pairs[number], s.meta[0]
+    pair = s.pairs[number]
     if pair.tables == 0:
-        return -math.inf
+        return ZERO
     discount = s.restaurants[s.rules[pair.rule].restaurant].discount
-    if block == 1 or meta.by_token:
-        return math.log(pair.customers - discount * pair.tables)
-    key = meta.epoch << 42 | block
+    if block == 1 or s.meta[0].by_token:
+        return complex(pair.customers - discount * pair.tables, 0.0)
+    return _joinable_together(s, number, block, discount)
+
+
+@helper
+def _joinable_together(s: State, number: int, block: int, discount: float) -> Scaled:
+    pair, key = s.pairs[number], s.meta[0].epoch << 42 | block
     if pair.joinable_key != key:
-        total, singles, table = -math.inf, 0, pair.first_table
+        total, singles, table = ZERO, 0, pair.first_table
         while table != NONE:
             size = s.tables[table].customers
             if size > 1:
-                total = log_add(total, log_rising(size - discount, block))
+                total = plus(total, rising(size - discount, block))
             singles += size == 1
             table = s.tables[table].next
         if singles:
-            total = log_add(total, math.log(singles) + log_rising(1.0 - discount, block))
+            total = plus(total, by(rising(1.0 - discount, block), float(singles)))
         pair.joinable, pair.joinable_key = total, key
-    return float(pair.joinable)
+    return complex(pair.joinable)
 
 
 @inline
@@ -85,7 +91,7 @@ def _apply(s: State, kind: int, target: int, change: int, loose: int) -> None:
         restaurant.tables += opened
 
 
-@helper
+@inline
 def record(s: State, kind: int, target: int, change: int, loose: int) -> None:
     """Change one count. An emptied table stays in its list until `finish`."""
     entry = s.log[s.meta[0].logged]
@@ -115,6 +121,35 @@ def new_table(s: State, number: int) -> int:
     return new
 
 
+@inline
+def _unlink(s: State, number: int) -> None:
+    table = s.tables[number]
+    pair = s.pairs[table.pair]
+    s.tables[pair.first_table if table.next == NONE else table.next].previous = table.previous
+    if pair.first_table == number:
+        pair.first_table = table.next
+    else:
+        s.tables[table.previous].next = table.next
+
+
+@helper
+def promote(s: State, number: int) -> None:
+    """Move a table ahead of the first smaller one, so that searches by size end early."""
+    table = s.tables[number]
+    pair = s.pairs[table.pair]
+    smaller = pair.first_table
+    while smaller != number and s.tables[smaller].customers >= table.customers:
+        smaller = s.tables[smaller].next
+    if smaller != number:
+        _unlink(s, number)
+        table.next, table.previous = smaller, s.tables[smaller].previous
+        s.tables[smaller].previous = number
+        if smaller == pair.first_table:
+            pair.first_table = number
+        else:
+            s.tables[table.previous].next = number
+
+
 @helper
 def finish(s: State, accept: bool) -> None:
     """End a move: undo it unless it is accepted, then recycle the tables that stand empty."""
@@ -131,13 +166,7 @@ def finish(s: State, accept: bool) -> None:
             continue
         table = s.tables[number]
         if table.customers == 0 and table.pair != NONE:
-            pair = s.pairs[table.pair]
-            after = pair.first_table if table.next == NONE else table.next
-            s.tables[after].previous = table.previous
-            if pair.first_table == number:
-                pair.first_table = table.next
-            else:
-                s.tables[table.previous].next = table.next
+            _unlink(s, number)
             table.pair, table.next = NONE, meta.spare_table
             meta.spare_table = number
     meta.logged = 0

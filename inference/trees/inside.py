@@ -4,13 +4,11 @@ It sums over analyses by matching stored fragments and backing off to the base d
 and Blunsom, 2010). With a block of one it is the predictive probability of the word.
 """
 
-import math
-
 from numpy.random import Generator
 
 from ..numerics.jit import helper, inline
-from ..numerics.special import log_add, log_rising
-from .counts import log_flip, log_joinable, log_rule
+from .counts import flip_chance, joinable, rule_chance
+from .scaled import ONE, ZERO, Scaled, by, over, plus, ratio, rising, times
 from .state import NONE, State
 from .store import follow
 
@@ -21,9 +19,9 @@ def row(at: int, block: int) -> int:
     return 2 * at + (block > 1)
 
 
-@helper
+@inline
 def weigh_draw(
-    s: State, into: int, rule: int, block: int, join: float, body: float, block_body: float
+    s: State, into: int, rule: int, block: int, join: Scaled, body: Scaled, block_body: Scaled
 ) -> None:
     """Fill a row of values: the chance that a block of draws all give one result.
 
@@ -31,58 +29,63 @@ def weigh_draw(
     and children, and `block_body` that of a block of them, for a rule that is not stored.
     """
     meta, value, number = s.meta[0], s.values[into], s.rules[rule].restaurant
+    chosen = ONE
+    if number == NONE or meta.per_rule or meta.pcfg:
+        chosen = rule_chance(s, rule, block)
     if number == NONE:
-        value.draw = value.grown = log_rule(s, rule, block) + block_body
+        value.draw = value.grown = times(chosen, block_body)
         return
     restaurant = s.restaurants[number]
     discount, concentration = restaurant.discount, restaurant.concentration
-    chosen = log_rule(s, rule, block if meta.per_rule else 1)
-    opening = math.log(concentration + discount * restaurant.tables) + body
+    opening = by(body, concentration + discount * restaurant.tables)
+    if not meta.per_rule:
+        opening = times(opening, rule_chance(s, rule, 1))
     if block > 1:
-        opening += log_rising(1.0 - discount, block - 1)
+        opening = times(opening, rising(1.0 - discount, block - 1))
         if meta.by_token:
-            opening -= log_rising(1.0, block - 1)
-    value.join, value.opening = join, opening if meta.per_rule else opening + chosen
-    draw = log_add(join, value.opening) - log_rising(restaurant.customers + concentration, block)
-    value.draw = draw + chosen if meta.per_rule else draw
-    value.grown = log_rule(s, rule, block) + block_body if meta.pcfg else value.draw
+            opening = over(opening, rising(1.0, block - 1))
+    value.join, value.opening = join, opening
+    draw = over(plus(join, opening), rising(restaurant.customers + concentration, block))
+    value.draw = times(draw, chosen) if meta.per_rule else draw
+    value.grown = times(chosen, block_body) if meta.pcfg else value.draw
 
 
 @inline
-def _grow_or_halt(s: State, child: int, times: int, block: int) -> tuple[float, float]:
-    node, grow, halt = s.work[child], -math.inf, -math.inf
+def _grow_or_halt(s: State, child: int, count: int, block: int) -> tuple[Scaled, Scaled]:
+    node, grow, halt = s.work[child], ZERO, ZERO
     if not node.must_cut:
-        grow = log_flip(s, node.coin, True, times) + s.values[row(child, times)].grown
+        grow = times(flip_chance(s, node.coin, True, count), s.values[row(child, count)].grown)
     if not node.must_grow:
-        halt = log_flip(s, node.coin, False, times) + s.values[row(child, block)].draw
+        halt = times(flip_chance(s, node.coin, False, count), s.values[row(child, block)].draw)
     return grow, halt
 
 
-@helper
-def _body(s: State, at: int, times: int, block: int, fixed: bool) -> float:
-    total, child = 0.0, at + 1
+@inline
+def _body(s: State, at: int, count: int, block: int, fixed: bool) -> Scaled:
+    total, child = ONE, at + 1
     while child < s.work[at].end:
         node = s.work[child]
         if not fixed:
-            grow, halt = _grow_or_halt(s, child, times, block)
-            total += log_add(grow, halt)
+            grow, halt = _grow_or_halt(s, child, count, block)
+            total = times(total, plus(grow, halt))
         else:
-            total += log_flip(s, node.coin, not node.cut, times)
-            total += 0.0 if node.cut else s.values[row(child, times)].grown
+            total = times(total, flip_chance(s, node.coin, not node.cut, count))
+            if not node.cut:
+                total = times(total, s.values[row(child, count)].grown)
         child = node.end
     return total
 
 
-@helper
-def _join(s: State, at: int, times: int, fixed: bool) -> float:
+@inline
+def _join(s: State, at: int, count: int, fixed: bool) -> Scaled:
     node = s.work[at]
     if fixed:
-        return log_joinable(s, node.pair, times)
-    total = -math.inf
+        return joinable(s, node.pair, count)
+    total = ZERO
     for number in range(node.whole_match, node.end_match):
         match = s.matches[number]
         if s.pairs[match.pair].tables:
-            total = log_add(total, log_joinable(s, match.pair, times) + match.below)
+            total = plus(total, times(joinable(s, match.pair, count), match.below))
     return total
 
 
@@ -100,30 +103,29 @@ def inside(s: State, first: int, end: int, block: int, fixed: bool) -> None:
         if not fixed:
             for number in range(node.first_match + 1, node.end_match):
                 match = s.matches[number]
-                last = s.values[row(match.child, block)].draw
+                child, last = s.work[match.child], s.values[row(match.child, block)].draw
                 if match.right != NONE:
                     last = s.matches[match.right].below
-                child = s.work[match.child]
                 if child.must_grow if match.right == NONE else child.must_cut:
-                    last = -math.inf
-                match.below = s.matches[match.left].below + last
+                    last = ZERO
+                match.below = times(s.matches[match.left].below, last)
         body = _body(s, at, 1, block, fixed)
         is_root = at == 0 or (fixed and node.cut)
         if block == 1 or not is_root:
             weigh_draw(s, 2 * at, node.rule, 1, _join(s, at, 1, fixed), body, body)
         if block > 1 and (is_root or through or not fixed):
-            block_body = _body(s, at, block, block, fixed) if through else 0.0
+            block_body = _body(s, at, block, block, fixed) if through else ONE
             join = _join(s, at, block, fixed)
             weigh_draw(s, 2 * at + 1, node.rule, block, join, body, block_body)
 
 
-@helper
-def log_analysis(s: State, nodes: int, block: int) -> float:
-    """After a fixed pass: the frozen log probability of the present cuts and the word."""
-    total = 0.0
+@inline
+def analysis_chance(s: State, nodes: int, block: int) -> Scaled:
+    """After a fixed pass: the frozen probability of the present cuts and the word."""
+    total = ONE
     for at in range(nodes):
         if s.work[at].cut:
-            total += s.values[row(at, block)].draw
+            total = times(total, s.values[row(at, block)].draw)
     return total
 
 
@@ -135,34 +137,34 @@ def sample_cuts(s: State, nodes: int, block: int, rng: Generator) -> None:
         node = s.work[at]
         if node.end == at + 1:
             continue
-        times = block if node.cut else node.block
+        count = block if node.cut else node.block
         stored = s.rules[node.rule].restaurant != NONE and (node.cut or not s.meta[0].pcfg)
         if node.follow == NONE and stored:
-            node.follow = _sample_match(s, at, times, rng)
-            times = 1
+            node.follow = _sample_match(s, at, count, rng)
+            count = 1
         if node.follow != NONE:
             follow(s, node.follow)
             continue
         child = at + 1
         while child < node.end:
-            grow, halt = _grow_or_halt(s, child, times, block)
+            grow, halt = _grow_or_halt(s, child, count, block)
             below = s.work[child]
-            below.cut = rng.random() * (1.0 + math.exp(grow - halt)) < 1.0
-            below.follow, below.block = NONE, times
+            below.cut = rng.random() < ratio(halt, plus(grow, halt))
+            below.follow, below.block = NONE, count
             child = below.end
 
 
 @inline
-def _sample_match(s: State, at: int, times: int, rng: Generator) -> int:
+def _sample_match(s: State, at: int, count: int, rng: Generator) -> int:
     """A stored fragment to reuse, or NONE to compute one."""
-    value, node = s.values[row(at, times)], s.work[at]
-    if value.join == -math.inf:
+    value, node = s.values[row(at, count)], s.work[at]
+    if value.join == ZERO:
         return NONE
-    total, point = log_add(value.join, value.opening), rng.random()
+    total, point = plus(value.join, value.opening), rng.random()
     for number in range(node.whole_match, node.end_match):
         match = s.matches[number]
         if s.pairs[match.pair].tables:
-            point -= math.exp(log_joinable(s, match.pair, times) + match.below - total)
+            point -= ratio(times(joinable(s, match.pair, count), match.below), total)
             if point < 0.0:
                 return number
     return NONE

@@ -150,16 +150,17 @@ class Layout:
 def run_pass(function: Callable[..., int], state: State, words: Ints, *arguments: Any) -> State:
     """Run a compiled pass to its end, doubling whichever pool it finds too small."""
     done = 0
-    while (done := function(state, done, words, *arguments)) < len(words):
+    while (done := function(_measured(state), done, words, *arguments)) < len(words):
         name = records.POOLS[state.meta["lacking"][0]]
         old = getattr(state, name)
         larger = np.zeros(2 * len(old), old.dtype)
         larger[: len(old)] = old
-        state = _measured(state._replace(**{name: larger}))
+        state = state._replace(**{name: larger})
     return state
 
 
 def _measured(state: State) -> State:
+    """Note the pools' sizes afresh, since a state shares `meta` with its enlarged copies."""
     state.meta["pair_room"], state.meta["table_room"] = len(state.pairs), len(state.tables)
     state.meta["match_room"] = len(state.matches)
     return state

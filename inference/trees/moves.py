@@ -4,52 +4,51 @@ By token, only counts are kept: x_s tokens of the word under analysis s, and the
 each fragment f. The target is then the joint times Π 1/x_s! · Π_f n_f! / Π_k n_k!.
 """
 
-import math
-
 from numpy.random import Generator
 
 from ..numerics.jit import helper, inline
-from ..numerics.special import log_rising
 from .counts import finish
-from .inside import inside, log_analysis, row, sample_cuts
-from .seats import log_choices, move_word
+from .inside import analysis_chance, inside, row, sample_cuts
+from .scaled import ONE, ZERO, Scaled, by, over, ratio, rising, times
+from .seats import choices, move_word
 from .slots import find_slot, slot_of_random_token, take_slot, transfer
 from .state import NONE, State
 from .store import intern_analysis
 
 
 @inline
-def accepts(log_ratio: float, rng: Generator) -> bool:
-    return log_ratio >= 0.0 or rng.random() < math.exp(log_ratio)
+def accepts(after: Scaled, before: Scaled, rng: Generator) -> bool:
+    odds = ratio(after, before)
+    return odds >= 1.0 or rng.random() < odds
 
 
 @helper
-def seat_analysis(s: State, nodes: int, block: int, weigh: bool, rng: Generator) -> float:
-    """Seat a block under the cuts in hand, and return log(π / q) of its tables."""
+def seat_analysis(s: State, nodes: int, block: int, weigh: bool, rng: Generator) -> Scaled:
+    """Seat a block under the cuts in hand, and return π / q of its tables."""
     intern_analysis(s, nodes)
     inside(s, 0, nodes, block, True)
     weight = move_word(s, nodes, block, weigh, rng)
-    return weight + log_choices(s, 0, nodes) if weigh else 0.0
+    return times(weight, choices(s, 0, nodes)) if weigh else ONE
 
 
 @helper
-def unseat_slot(s: State, word: int, slot: int, block: int, weigh: bool, rng: Generator) -> float:
+def unseat_slot(s: State, word: int, slot: int, block: int, weigh: bool, rng: Generator) -> Scaled:
     """Unseat a block, and return what `seat_analysis` would have for putting it back."""
     nodes = s.words[word].nodes
     take_slot(s, word, slot)
     weight = move_word(s, nodes, -block, weigh, rng)
-    if not weigh or weight == math.inf:
+    if not weigh or weight == ZERO:
         return weight
     inside(s, 0, nodes, block, True)
-    return weight + log_choices(s, 0, nodes)
+    return times(weight, choices(s, 0, nodes))
 
 
 @helper
-def propose_cuts(s: State, nodes: int, block: int, rng: Generator) -> float:
-    """Draw cuts from the inside pass, and return the log of its total."""
+def propose_cuts(s: State, nodes: int, block: int, rng: Generator) -> Scaled:
+    """Draw cuts from the inside pass, and return its total."""
     inside(s, 0, nodes, block, False)
     sample_cuts(s, nodes, block, rng)
-    return float(s.values[row(0, block)].draw)
+    return complex(s.values[row(0, block)].draw)
 
 
 @helper
@@ -64,13 +63,13 @@ def reseat(s: State, number: int, rng: Generator) -> None:
     slot, weigh = slot_of_random_token(s, number, rng), word.repeats != 0
     before = unseat_slot(s, number, slot, block, weigh, rng)
     if weigh:
-        before -= log_analysis(s, word.nodes, block)
+        before = over(before, analysis_chance(s, word.nodes, block))
     if word.nodes > 1 and s.meta[0].can_halt:
         propose_cuts(s, word.nodes, block, rng)
     after = seat_analysis(s, word.nodes, block, weigh, rng)
     if weigh:
-        after -= log_analysis(s, word.nodes, block)
-    accepted = not weigh or accepts(after - before, rng)
+        after = over(after, analysis_chance(s, word.nodes, block))
+    accepted = not weigh or accepts(after, before, rng)
     finish(s, accepted)
     if accepted:
         transfer(s, number, slot, block)
@@ -102,12 +101,12 @@ def shift_tokens(s: State, number: int, rng: Generator) -> None:
         node = s.work[1 + int(rng.random() * (word.nodes - 1))]
         node.cut = not node.cut
     target, accepted = find_slot(s, number), False
-    if target != source and before < math.inf:
+    if target != source and before != ZERO:
         there = 0 if target == NONE else s.slots[word.first_slot + target].tokens
         slots_after = word.slots + int(there == 0) - int(staying == 0)
-        ratio = seat_analysis(s, word.nodes, block, True, rng) - before
-        ratio += log_rising(staying + 1.0, block) - log_rising(there + 1.0, block)
-        accepted = accepts(ratio + math.log(word.slots / slots_after), rng)
+        after = times(seat_analysis(s, word.nodes, block, True, rng), rising(staying + 1.0, block))
+        before = times(before, rising(there + 1.0, block))
+        accepted = accepts(by(after, word.slots / slots_after), before, rng)
     finish(s, accepted)
     if accepted:
         transfer(s, number, source, block)

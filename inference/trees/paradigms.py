@@ -4,7 +4,6 @@ A frequent stem whose forms are all computed is stable under moves on single wor
 whose forms are all stored, since computing pays only when the forms share the stem's table.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +13,10 @@ from ..grammar.automaton import Floats, Ints
 from ..grammar.forest import Forest
 from ..numerics.jit import compiled, helper
 from .counts import finish
-from .inside import inside, log_analysis, row
+from .inside import analysis_chance, inside, row
 from .moves import accepts, propose_cuts, seat_analysis, unseat_slot
 from .rows import view
+from .scaled import ONE, ZERO, Scaled, over, rising, times
 from .slots import transfer
 from .state import MOST_FORMS, SMALL_WORD, State
 from .store import has_room, take_word
@@ -52,9 +52,9 @@ def find_paradigms(forest: Forest, counts: Ints) -> Paradigms:
 
 
 @helper
-def _log_pattern(cut: int, forms: int) -> float:
+def _pattern_chance(cut: int, forms: int) -> Scaled:
     """The chance of one pattern with that many stems cut, under a uniform bias."""
-    return math.lgamma(cut + 1.0) + math.lgamma(forms - cut + 1.0) - math.lgamma(forms + 2.0)
+    return over(times(rising(1.0, cut), rising(1.0, forms - cut)), rising(2.0, forms))
 
 
 @helper
@@ -65,17 +65,17 @@ def reseat_paradigm(s: State, group: Paradigms, number: int, saved: Ints, rng: G
     comes from the inside pass. The ratio is Π (π'/q') / Π (π/q), where q includes the coins.
     """
     first, end = group.starts[number], group.starts[number + 1]
-    ratio, was_cut, now_cut = 0.0, 0, 0
+    before, after, was_cut, now_cut = ONE, ONE, 0, 0
     for member in range(end - 1, first - 1, -1):
         word = s.words[group.words[member]]
         take_word(s, group.words[member])
-        ratio -= unseat_slot(s, group.words[member], 0, word.tokens, True, rng)
-        ratio += log_analysis(s, word.nodes, word.tokens)
+        before = times(before, unseat_slot(s, group.words[member], 0, word.tokens, True, rng))
+        before = over(before, analysis_chance(s, word.nodes, word.tokens))
         stem = s.work[group.stems[member]]
         stem.must_cut, stem.must_grow = stem.cut, not stem.cut
         was_cut += stem.cut
         inside(s, 0, word.nodes, word.tokens, False)
-        ratio -= s.values[row(0, word.tokens)].draw
+        before = times(before, s.values[row(0, word.tokens)].draw)
         for at in range(word.nodes):
             cell = s.cells[word.first_cell + at]
             saved[member - first, at] = 2 * cell.table + cell.cut
@@ -87,14 +87,14 @@ def reseat_paradigm(s: State, group: Paradigms, number: int, saved: Ints, rng: G
         stem.must_cut = rng.random() < bias
         stem.must_grow = not stem.must_cut
         now_cut += stem.must_cut
-        ratio += propose_cuts(s, word.nodes, word.tokens, rng)
-        if ratio == -math.inf:
+        after = times(after, propose_cuts(s, word.nodes, word.tokens, rng))
+        if after == ZERO:
             break
-        ratio += seat_analysis(s, word.nodes, word.tokens, True, rng)
-        ratio -= log_analysis(s, word.nodes, word.tokens)
+        after = times(after, seat_analysis(s, word.nodes, word.tokens, True, rng))
+        after = over(after, analysis_chance(s, word.nodes, word.tokens))
         transfer(s, group.words[member], 0, word.tokens)
-    ratio += _log_pattern(was_cut, end - first) - _log_pattern(now_cut, end - first)
-    accepted = accepts(ratio, rng)
+    after = times(after, _pattern_chance(was_cut, end - first))
+    accepted = accepts(after, times(before, _pattern_chance(now_cut, end - first)), rng)
     finish(s, accepted)
     for member in range(first, first if accepted else end):
         word = s.words[group.words[member]]

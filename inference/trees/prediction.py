@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,10 +13,11 @@ from ..grammar.automaton import PASS, Automaton, Floats, Ints, Productions
 from ..grammar.forest import flatten, ranges
 from ..numerics.jit import compiled
 from . import export
-from .counts import log_flip, log_joinable, log_rule
-from .inside import inside, log_analysis, sample_cuts, weigh_draw
+from .counts import flip_chance, joinable, rule_chance
+from .inside import analysis_chance, inside, sample_cuts, weigh_draw
 from .layout import Layout, run_pass
 from .rows import view
+from .scaled import ONE, ZERO, log, ratio, times
 from .state import NONE, State
 from .store import intern_analysis, take_word
 from .sweeps import score_words
@@ -140,7 +140,7 @@ def _score_cuts(state: State, done: int, words: Ints, cuts: Ints, scores: Floats
             s.work[at].cut = cuts[number, at] != 0
         intern_analysis(s, nodes)
         inside(s, 0, nodes, 1, True)
-        scores[number] = log_analysis(s, nodes, 1)
+        scores[number] = log(analysis_chance(s, nodes, 1))
     return done + 1
 
 
@@ -148,18 +148,19 @@ def _score_cuts(state: State, done: int, words: Ints, cuts: Ints, scores: Floats
 def _fragment_chances(state: State, first_variable: Ints, coin_of: Ints) -> Floats:
     """The frozen probability of each pair that is a whole fragment."""
     s, count = view(state), state.meta[0].pairs
-    chances, body, grown = np.zeros(count), np.zeros(count), np.zeros(count)
+    chances, body, grown = np.zeros(count), np.full(count, ONE), np.full(count, ONE)
     variable = np.zeros(count, np.int64)
     for number in range(count):
         pair = s.pairs[number]
         variable[number] = first_variable[pair.rule]
         if pair.left != NONE:
             variable[number] = variable[pair.left] + 1
-            flip = log_flip(s, coin_of[variable[pair.left]], pair.right != NONE, 1)
-            body[number] = body[pair.left] + flip + (grown[pair.right] if pair.right != NONE else 0)
+            flip = flip_chance(s, coin_of[variable[pair.left]], pair.right != NONE, 1)
+            below = ONE if pair.right == NONE else grown[pair.right]
+            body[number] = times(times(body[pair.left], flip), below)
         if variable[number] == first_variable[pair.rule + 1]:
-            weigh_draw(s, 0, pair.rule, 1, log_joinable(s, number, 1), body[number], body[number])
-            chances[number], grown[number] = math.exp(s.values[0].draw), s.values[0].grown
+            weigh_draw(s, 0, pair.rule, 1, joinable(s, number, 1), body[number], body[number])
+            chances[number], grown[number] = ratio(s.values[0].draw, ONE), s.values[0].grown
     return chances
 
 
@@ -171,11 +172,14 @@ def _frozen_weights(state: State) -> tuple[Floats, Floats, Floats, Floats]:
     fresh, chosen = np.zeros(len(state.rules)), np.zeros(len(state.rules))
     for pair in range(len(stored)):
         if s.pairs[pair].tables:
-            weigh_draw(s, 0, s.pairs[pair].rule, 1, log_joinable(s, pair, 1), -math.inf, 0.0)
-            stored[pair] = math.exp(s.values[0].draw)
+            weigh_draw(s, 0, s.pairs[pair].rule, 1, joinable(s, pair, 1), ZERO, ONE)
+            stored[pair] = ratio(s.values[0].draw, ONE)
     for rule in range(len(fresh)):
-        weigh_draw(s, 0, rule, 1, -math.inf, 0.0, 0.0)
-        fresh[rule], chosen[rule] = math.exp(s.values[0].draw), math.exp(log_rule(s, rule, 1))
+        weigh_draw(s, 0, rule, 1, ZERO, ONE, ONE)
+        fresh[rule], chosen[rule] = (
+            ratio(s.values[0].draw, ONE),
+            ratio(rule_chance(s, rule, 1), ONE),
+        )
     for coin in range(len(grows)):
-        grows[coin] = math.exp(log_flip(s, coin, True, 1))
+        grows[coin] = ratio(flip_chance(s, coin, True, 1), ONE)
     return stored, fresh, chosen, grows

@@ -5,11 +5,11 @@ import math
 from numpy.random import Generator
 
 from ..numerics.jit import helper, inline
-from ..numerics.special import log_rising
 from .counts import TABLE, finish, new_table, record
 from .inside import inside
 from .moves import accepts
-from .seats import log_choices, loose_table, move_fragment
+from .scaled import ONE, ZERO, Scaled, by, over, rising, times
+from .seats import choices, loose_table, move_fragment
 from .state import MOST_PARTS, NONE, State
 from .store import follow, has_room
 
@@ -48,27 +48,24 @@ def _sibuya(index: float, limit: int, rng: Generator) -> int:
 
 
 @inline
-def _log_mismatch(discount: float, part: int) -> float:
+def _mismatch(discount: float, part: int) -> Scaled:
     """w(d) / q(d), but for the constant 1 / index."""
     if discount >= LEAST_TAIL:
-        return 0.0
-    return log_rising(1.0 - discount, part - 1) - log_rising(1.0 - LEAST_TAIL, part - 1)
+        return ONE
+    return over(rising(1.0 - discount, part - 1), rising(1.0 - LEAST_TAIL, part - 1))
 
 
 @helper
-def _log_split(s: State, root: int, kept: int, moved: int, parts: int, more: int) -> float:
+def _split_odds(s: State, root: int, kept: int, moved: int, parts: int, more: int) -> Scaled:
     """A split's ratio but for mismatches and bodies, in a state `more` tables past its start."""
     pair = s.pairs[s.work[root].pair]
     restaurant = s.restaurants[s.rules[pair.rule].restaurant]
     a, index = restaurant.discount, max(restaurant.discount, LEAST_TAIL)
     opening = restaurant.concentration + a * (restaurant.tables - more)
-    factor = kept / (kept + moved)
-    total = 0.0
+    odds = by(over(rising(kept + 1.0, moved), rising(kept - a, moved)), kept / (kept + moved))
     for part in range(parts):
-        factor *= (opening + a * part) / (index * (pair.tables - more + part))
-        if factor > 1e100:
-            total, factor = total + math.log(factor), 1.0
-    return total + math.log(factor) + log_rising(kept + 1.0, moved) - log_rising(kept - a, moved)
+        odds = by(odds, (opening + a * part) / (index * (pair.tables - more + part)))
+    return odds
 
 
 @inline
@@ -80,63 +77,63 @@ def _grows(s: State, root: int) -> bool:
 
 
 @helper
-def _move_bodies(s: State, root: int, change: int, rng: Generator) -> float:
-    """Add or remove what that many tables of the fragment in hand computed; give log(π / q)."""
+def _move_bodies(s: State, root: int, change: int, rng: Generator) -> Scaled:
+    """Add or remove what that many tables of the fragment in hand computed; give their π / q."""
     end = s.work[root].end
     if not _grows(s, root):
         return move_fragment(s, root, change, True, True, rng)
-    total = 0.0
+    total = ONE
     for _ in range(abs(change)):
         for at in range(root, end):
             s.work[at].seated = False
         if change > 0:
             inside(s, root + 1, end, 1, True)
-        total += move_fragment(s, root, 1 if change > 0 else -1, True, True, rng)
+        total = times(total, move_fragment(s, root, 1 if change > 0 else -1, True, True, rng))
         if change < 0:
             inside(s, root + 1, end, 1, True)
-        total += log_choices(s, root + 1, end)
+        total = times(total, choices(s, root + 1, end))
     return total
 
 
 @inline
-def _split(s: State, root: int, parts: int, rng: Generator) -> float:
+def _split(s: State, root: int, parts: int, rng: Generator) -> Scaled:
     number = s.work[root].pair
     discount = s.restaurants[s.rules[s.pairs[number].rule].restaurant].discount
     table = loose_table(s, number, rng)
-    size, moved, ratio = s.tables[table].customers, 0, 0.0
+    size, moved, odds = s.tables[table].customers, 0, ONE
     for _ in range(parts):
         part = _sibuya(max(discount, LEAST_TAIL), size - moved, rng)
         if part == size - moved:
-            return -math.inf
+            return ZERO
         moved += part
-        ratio += _log_mismatch(discount, part)
+        odds = times(odds, _mismatch(discount, part))
         record(s, TABLE, new_table(s, number), part, part)
     record(s, TABLE, table, -moved, -moved)
-    ratio += _log_split(s, root, size - moved, moved, parts, parts)
-    return ratio + _move_bodies(s, root, parts, rng)
+    odds = times(odds, _split_odds(s, root, size - moved, moved, parts, parts))
+    return times(odds, _move_bodies(s, root, parts, rng))
 
 
 @inline
-def _merge(s: State, root: int, parts: int, rng: Generator) -> float:
+def _merge(s: State, root: int, parts: int, rng: Generator) -> Scaled:
     pair = s.pairs[s.work[root].pair]
     if pair.tables <= parts:
-        return -math.inf
+        return ZERO
     discount = s.restaurants[s.rules[pair.rule].restaurant].discount
     table = loose_table(s, s.work[root].pair, rng)
     kept, moved = s.tables[table].customers, 0
-    ratio = _move_bodies(s, root, -parts, rng)
+    odds = _move_bodies(s, root, -parts, rng)
     other, unseen, wanted = pair.first_table, pair.tables - 1, parts
     while wanted:
         if other != table:
             if rng.random() * unseen < wanted:
                 part = s.tables[other].customers
                 moved, wanted = moved + part, wanted - 1
-                ratio += _log_mismatch(discount, part)
+                odds = times(odds, _mismatch(discount, part))
                 record(s, TABLE, other, -part, -part)
             unseen -= 1
         other = s.tables[other].next
     record(s, TABLE, table, moved, moved)
-    return -ratio - _log_split(s, root, kept, moved, parts, 0)
+    return over(ONE, times(odds, _split_odds(s, root, kept, moved, parts, 0)))
 
 
 @helper
@@ -152,8 +149,8 @@ def split_or_merge(s: State, root: int, rng: Generator) -> None:
     power = 0.15 if _grows(s, root) else 0.3
     scale = min(0.7 + power * math.log(s.pairs[s.work[root].pair].customers), math.log(MOST_PARTS))
     parts = int(math.exp(scale * rng.random()))
-    ratio = _split(s, root, parts, rng) if rng.random() < 0.5 else _merge(s, root, parts, rng)
-    finish(s, ratio > -math.inf and accepts(ratio, rng))
+    odds = _split(s, root, parts, rng) if rng.random() < 0.5 else _merge(s, root, parts, rng)
+    finish(s, odds != ZERO and accepts(odds, ONE, rng))
 
 
 @helper

@@ -37,7 +37,7 @@ CATEGORY = _record(f8="prior", i8="uses")
 COIN = _record(f8="grow halt", i8="grown halted learns")
 RESTAURANT = _record(f8="discount concentration", i8="customers tables")
 PAIR = _record(
-    f8="joinable",
+    c16="joinable",
     i8="joinable_key customers loose",
     i4="left right next rule first_table tables",
 )
@@ -47,18 +47,18 @@ a pair is a fragment. `loose` customers are those that are exchangeable: by toke
 type, those that other tables sent."""
 BUCKET = _record(i4="first")
 TABLE = _record(i8="customers loose", i4="pair next previous")
-MATCH = _record(f8="below", i4="pair left right child", b1="open")
+MATCH = _record(c16="below", i4="pair left right child", b1="open")
 """A pair that fits at a node, the matches that it is made of, and the node of its last variable.
 It is `open` if it leaves a variable anywhere."""
 WORK = _record(
-    f8="joinable",
+    c16="joinable",
     i8="block passes",
     i4="rule parent end coin mirror mirror_at pair table follow first_match whole_match end_match",
     b1="cut direct seated opened must_cut must_grow",
 )
 """A node of the word in hand."""
-VALUE = _record(f8="join opening draw grown")
-"""Log inside weights of a node in hand, for one customer (row 2u) and for a block (row 2u + 1)."""
+VALUE = _record(c16="join opening draw grown")
+"""Inside weights of a node in hand, for one customer (row 2u) and for a block (row 2u + 1)."""
 ENTRY = _record(i8="kind target change loose")
 """One change of a count, logged so that a rejected move can be undone."""
 

@@ -1,6 +1,7 @@
 """Fragments as interned integers, and finding those that fit a word without listing any."""
 
 from ..numerics.jit import helper, inline
+from .scaled import ONE
 from .state import NONE, State
 
 
@@ -81,7 +82,7 @@ def take_word(s: State, number: int) -> bool:
         node.first_match = level = used
         if used == meta.match_room:
             return False
-        s.matches[used].pair, s.matches[used].left, s.matches[used].below = node.rule, NONE, 0.0
+        s.matches[used].pair, s.matches[used].left, s.matches[used].below = node.rule, NONE, ONE
         s.matches[used].open = False
         used += 1
         child = at + 1

@@ -10,9 +10,10 @@ from ..grammar.automaton import Floats, Ints
 from ..numerics.jit import compiled, inline
 from ..numerics.special import log_rising
 from .counts import finish
-from .inside import inside, log_analysis, weigh_draw
+from .inside import analysis_chance, inside, weigh_draw
 from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, unseat_slot
 from .rows import view
+from .scaled import ONE, ZERO, log, over, ratio, times
 from .slots import transfer
 from .splits import split_loose_tables, split_tables
 from .state import MOST_PARTS, NONE, State
@@ -43,8 +44,8 @@ def add_words(
                 coin = s.coins[s.work[at].coin]
                 if coin.grow > 0.0 and coin.halt > 0.0:
                     s.work[at].cut = rng.random() < cut
-        total += seat_analysis(s, nodes, block, True, rng)
-        weights[step] = total - log_analysis(s, nodes, block)
+        total = times(total, seat_analysis(s, nodes, block, True, rng))
+        weights[step] = log(over(total, analysis_chance(s, nodes, block)))
         finish(s, True)
         transfer(s, number, NONE, block)
     return len(words)
@@ -59,8 +60,9 @@ def remove_words(state: State, done: int, words: Ints, weights: Floats, rng: Gen
         if not take_word(s, number):
             return step
         nodes, block = s.words[number].nodes, s.words[number].tokens
-        weights[step] = unseat_slot(s, number, 0, block, True, rng) - log_analysis(s, nodes, block)
-        weights[step] += propose_cuts(s, nodes, block, rng)
+        weight = unseat_slot(s, number, 0, block, True, rng)
+        weight = over(weight, analysis_chance(s, nodes, block))
+        weights[step] = log(times(weight, propose_cuts(s, nodes, block, rng)))
         finish(s, True)
     return len(words)
 
@@ -135,7 +137,7 @@ def score_words(state: State, done: int, words: Ints, scores: Floats) -> int:
         if not take_word(s, words[step]):
             return step
         inside(s, 0, s.words[words[step]].nodes, 1, False)
-        scores[step] = s.values[0].draw
+        scores[step] = log(s.values[0].draw)
     return len(words)
 
 
@@ -180,10 +182,10 @@ def rule_masses(state: State, rules: Ints) -> Floats:
         customers[pair.rule] += pair.customers
         tables[pair.rule] += pair.tables
     for at in range(len(rules)):
-        rule, join = rules[at], -math.inf
+        rule, join = rules[at], ZERO
         if tables[rule]:
             discount = s.restaurants[s.rules[rule].restaurant].discount
-            join = math.log(customers[rule] - discount * tables[rule])
-        weigh_draw(s, 0, rule, 1, join, 0.0, 0.0)
-        masses[at] = math.exp(s.values[0].draw)
+            join = complex(customers[rule] - discount * tables[rule], 0.0)
+        weigh_draw(s, 0, rule, 1, join, ONE, ONE)
+        masses[at] = ratio(s.values[0].draw, ONE)
     return masses

@@ -8,6 +8,7 @@ from tiny import BRANCHING, RECURSIVE, SHARED, reference_fits
 
 from wuglab import datasets, inference, models
 from wuglab.inference.trees import sweeps
+from wuglab.inference.trees.explicit import pair_trees
 from wuglab.inference.trees.kernel import TreeKernel
 
 FIXED = {"discount": 0.4, "concentration": 0.7}
@@ -46,6 +47,11 @@ def z_score(counts, expected):
     return abs(batches.mean() - expected) / (batches.std(ddof=1) / np.sqrt(40) + 1e-9)
 
 
+def stored_tables(corpus, snapshot):
+    trees = pair_trees(corpus.grammar.rules, snapshot["left"], snapshot["right"])
+    return {tree: n for tree, n in zip(trees, snapshot["tables"], strict=True) if n}
+
+
 def expected_tables(model, corpus, seating):
     return sum(inference.exact(model, corpus, seating=seating).tables.values())
 
@@ -55,8 +61,12 @@ def test_reference_tables_and_predictions(model, corpus, exact):
     fit = inference.fit(model, corpus, seating=exact["seating"], chains=1, draws=3000, workers=1)
     tables = fit.lexicon().set_index("fragment")["tables"]
     assert set(tables.index) <= set(exact["tables"])
+    by_draw = [stored_tables(corpus, snapshot) for snapshot in fit.snapshots]
     for fragment, expected in exact["tables"].items():
-        assert tables.get(fragment, 0) == pytest.approx(expected, abs=0.01 + 0.1 * expected**0.5)
+        tree = datasets.Tree.parse(fragment)
+        counts = np.array([draw.get(tree, 0) for draw in by_draw])
+        assert tables.get(fragment, 0) == pytest.approx(counts.mean())
+        assert z_score(counts, expected) < 4.5
     draws = np.exp(fit.log_prob(list(exact["predictive"]), by_draw=True))
     for values, expected in zip(draws.T, exact["predictive"].values(), strict=True):
         assert z_score(values, expected) < 4.5
