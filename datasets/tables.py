@@ -68,7 +68,7 @@ def read_rows(path: PathLike, looks_right: Callable[[list[str]], bool]) -> list[
     text = read_text(path)
     for separator in SEPARATORS:
         try:
-            found = fits(_split(text[:200_000], separator, path))
+            found = fits(_split(text[:200_000], separator, path, probing=True))
         except InputError:
             continue
         if found:
@@ -161,7 +161,7 @@ def _clean(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
-def _split(text: str, separator: str, path: PathLike) -> Iterable[Row]:
+def _split(text: str, separator: str, path: PathLike, probing: bool = False) -> Iterable[Row]:
     if separator == "\t":
         # Word lists hold bare quotation marks, so a tab always ends a cell.
         for number, line in enumerate(text.split("\n"), start=1):
@@ -172,6 +172,10 @@ def _split(text: str, separator: str, path: PathLike) -> Iterable[Row]:
     start = 1
     try:
         for raw in reader:
+            spans_lines = reader.line_num > start and not probing
+            if spans_lines and any("\n" in c and separator in c for c in raw):
+                message = "a quotation mark runs on over the next rows; double it and quote it"
+                raise InputError(message, path, start)
             if any(cells := [_clean(cell) for cell in raw]):
                 yield start, cells
             start = reader.line_num + 1

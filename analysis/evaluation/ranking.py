@@ -22,8 +22,8 @@ def rank_evidence(evidences: Iterable[Evidence] | Mapping[str, Evidence]) -> pd.
     items = list(given) if isinstance(given, Iterable) else []
     if not items or not all(isinstance(item, Evidence) for item in items):
         raise InputError("expected a list of results of inference.log_evidence")
-    models = evidences if isinstance(evidences, Mapping) else [item.model for item in items]
-    names, first = list(zoo.named(models)), items[0]
+    named = evidences if isinstance(evidences, Mapping) else zoo.named([i.model for i in items])
+    names, first = list(named), items[0]
     for name, item in zip(names, items, strict=True):
         if item.corpus.checksum != first.corpus.checksum:
             raise InputError(

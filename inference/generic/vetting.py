@@ -50,7 +50,7 @@ def trace_program(
     except UnsupportedProgram as error:
         raise UnsupportedProgram(f"{model.name} cannot be fitted: {error}") from None
     keys.update((key for _, key in tracer.restaurants), (urn.key for urn in tracer.urns))
-    _require_settings_apply(model, grammar, keys)
+    _require_settings_apply(model, grammar, keys, {memo for memo, _ in tracer.restaurants})
     for word in corpus:
         if circuit.word(word) < 0:
             raise InputError(f"{model.name} gives {excerpt(word)} probability zero")
@@ -96,10 +96,18 @@ def _require_one_program(model: GrammarModel, grammar: Grammar, words: Iterable[
         raise UnsupportedProgram(NOT_REPEATABLE)
 
 
-def _require_settings_apply(model: GrammarModel, grammar: Grammar, keys: set[Hashable]) -> None:
+def _require_settings_apply(
+    model: GrammarModel, grammar: Grammar, keys: set[Hashable], memoizers: Iterable[PitmanYor[Any]]
+) -> None:
     """A misspelt category in a setting would otherwise be passed over in silence."""
     settings = {name: getattr(model, name, None) for name in KEYED_SETTINGS}
     settings["memoized"] = dict.fromkeys(settings["memoized"] or ()) or None
+    for memo in memoizers:
+        own = {"discount": memo.discount, "concentration": memo.concentration}
+        own["only"] = dict.fromkeys(memo.only or ()) or None
+        for name, setting in own.items():
+            if isinstance(setting, Mapping) and setting not in settings.values():
+                settings[f"{name} of {memo.name}"] = setting
     if any(isinstance(setting, Mapping) for setting in settings.values()):
         known = [*keys, *grammar.rules, *(slot for rule in grammar.rules for slot in slots(rule))]
         for name, setting in settings.items():

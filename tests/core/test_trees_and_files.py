@@ -121,10 +121,11 @@ def test_other_sources(tmp_path):
         ("(A x),5\ntree,count\n(A y),1\n", "line 1: looks like data"),
         ("tree,count,\n(A x),1,234\n", "line 2: has 3 cells"),
         ("(N (A x) ness\n(A x)\n(N (A y) th))\n", "line 1: unbalanced"),
+        ('tree,count,note\n(A x),1,"\n(A y),2,"\n', "line 2: a quotation mark"),
         ("tree,count\n", "empty"),
         ("\n", "empty"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_bad_files_are_named_with_their_line(text, message, tmp_path):
     (tmp_path / "bad.txt").write_text(text)

@@ -80,7 +80,7 @@ def test_the_reported_probabilities_are_judged_chain_by_chain(verbs):
     wugs = [choices.Cell("wug", slot, ("ed",), 1) for slot in ("PAST", "PART")]
     expected = choices.outcomes(fit, wugs).correct[20:].mean(axis=1)
     assert draws["correct"].to_numpy() == pytest.approx(expected)
-    assert "R-hat" in report.findings[-1]
+    assert "chains agree on each mean to 0.0" in report.findings[-1]
 
 
 def test_batches_change_no_score(fit, verbs, monkeypatch):

@@ -226,3 +226,12 @@ def test_a_fit_refuses_to_predict_from_a_changed_program():
     weight = 50.0
     with pytest.raises(ValueError, match="has changed"):
         fit.log_prob(WORDS)
+
+
+def test_a_misspelt_category_inside_a_program_is_named():
+    class Misspelt(models.GrammarModel):
+        def program(self, grammar):
+            return models.pitman_yor({"n": 0.1})(models.choose_rule(grammar))
+
+    with pytest.raises(ValueError, match="names 'n'"):
+        inference.fit(Misspelt(), SHARED)

@@ -116,3 +116,22 @@ def test_simulation_based_calibration(model):
     assert len(ranks) >= 4
     for name, own in ranks.items():
         assert stats.chisquare(np.bincount(np.array(own) // 4, minlength=5)).pvalue > 0.002, name
+
+
+@pytest.mark.parametrize("seating", ["by_type", "by_token"])
+def test_pools_grow_without_changing_the_chain(seating):
+    """Exporting may enlarge a copy of the state, and the original must not count on that room."""
+    corpus = VERBS.with_counts(20 * VERBS.counts)
+    kernel = TreeKernel(models.FragmentGrammar(), corpus, corpus.grammar, seating)
+    start, ends = kernel.dump(kernel.init(np.random.default_rng(0), 0)), []
+    for cramped in (False, True):
+        state, rng, guard = kernel.restore(start), np.random.default_rng(1), None
+        if cramped:
+            guard = np.zeros_like(state.seats.matches)
+            state.seats = state.seats._replace(matches=guard[:1])
+            kernel.dump(state)
+        for iteration in range(20):
+            state = kernel.step(state, rng, iteration)
+        ends.append(kernel.log_joint(state))
+    assert ends[0] == ends[1]
+    assert not guard[1:]["pair"].any()
