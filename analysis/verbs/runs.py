@@ -24,7 +24,7 @@ Source = Corpus | Verbs | Speech | PathLike | None
 
 ADULT_RUN = {"warmup": 60, "keep": 32}
 # There are 43 of these, so they have a set length and the report says how far their chains differ.
-MONTHLY_RUN = {"warmup": 40, "draws": 40, "keep": 10}
+MONTHLY_RUN = {"warmup": 60, "draws": 160, "keep": 10}
 OPEN_CLASSES = ("V", "STEM")
 
 

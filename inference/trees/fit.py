@@ -42,9 +42,9 @@ class TreeFit(SampledFit, GrammarFit):
         self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self.sampler = TreeKernel(model, corpus, grammar, seating, keep)
         # A run that cannot converge should end in minutes, and say so.
-        self.max_default_draws = int(np.clip(6e7 / len(self.sampler.nodes), 300, 8000))
+        self.max_default_draws = int(np.clip(1.5e8 / len(self.sampler.nodes), 300, 8000))
         if seating == "by_token":
-            self.default_warmup = 200
+            self.default_warmup = 400
 
     @property
     def n_states(self) -> int:

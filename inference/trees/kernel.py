@@ -123,11 +123,19 @@ class TreeKernel(Kernel[ChainState]):
         else:
             state.seats = run_pass(sweeps.reseat_words, state.seats, words, rng)
 
-    def move_frequent_words(self, state: ChainState, rng: Generator) -> None:
-        """The further moves needed by token, since the largest tables govern the log joint."""
+    def move_slow_words(self, state: ChainState, rng: Generator) -> None:
+        """The further moves needed by token.
+
+        The largest tables govern the log joint, and rare words of several affixes decide which
+        combinations of affixes are stored.
+        """
         share = len(self.words) / (2 * self.corpus.n_tokens)
         words, moves = np.flatnonzero(self.counts >= FREQUENT), self.moves & ~sweeps.RESEAT
         state.seats = run_pass(sweeps.move_tokens, state.seats, words, share, moves, rng)
+        nodes = self.words["nodes"]
+        deep = np.flatnonzero((nodes > 2) & (nodes < 8) & (self.counts < FREQUENT))
+        if state.seats.meta["can_halt"] and 3 * len(deep) < len(nodes):
+            self.sweep(state, np.tile(deep, 2), rng)
 
     def move_paradigms(self, state: ChainState, rng: Generator) -> None:
         """The further moves that inflected words need by type."""
@@ -145,7 +153,7 @@ class TreeKernel(Kernel[ChainState]):
     def step(self, state: ChainState, rng: Generator, iteration: int) -> ChainState:
         self.sweep(state, self.schedule, rng)
         if self.by_token:
-            self.move_frequent_words(state, rng)
+            self.move_slow_words(state, rng)
         elif len(self.paradigms.words):
             self.move_paradigms(state, rng)
         self.resample_hyperparameters(state, rng)
