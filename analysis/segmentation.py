@@ -24,7 +24,7 @@ from ..models.fragment_grammar import FragmentGrammar
 from ..models.full_parsing import FullParsing
 from ..models.grammar_model import GrammarModel
 from .report import Report
-from .segmentation_scores import Gold, aligned_gold, segmentation_scores
+from .segmentation_accuracy import Gold, aligned_gold, segmentation_scores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
