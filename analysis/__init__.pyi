@@ -13,8 +13,11 @@ from .evaluation import evaluate as evaluate
 from .evaluation import held_out as held_out
 from .evaluation import predictive_check as predictive_check
 from .evaluation import rank_evidence as rank_evidence
+from .fit_summary import plot_traces as plot_traces
 from .fit_summary import summarize as summarize
+from .morphology import morphology_report as morphology_report
 from .paradigms import complexity as complexity
+from .paradigms import complexity_report as complexity_report
 from .paradigms import edge_distance as edge_distance
 from .pictures import plot_analyses as plot_analyses
 from .pictures import plot_restaurant as plot_restaurant

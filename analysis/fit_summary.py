@@ -45,7 +45,9 @@ def plot_traces(fit: Any) -> Figure:
 
     with new_figure(1, 2) as (figure, grid):
         for axes, name in zip(grid[0], ("log_joint", "n_tables"), strict=True):
-            axes.plot(fit.posterior[name].to_numpy().T, linewidth=0.6)
+            for chain, values in enumerate(fit.posterior[name].to_numpy()):
+                axes.plot(values, linewidth=0.6, label=f"chain {chain}")
             axes.set(xlabel="draw", title=name)
             axes.ticklabel_format(axis="y", style="plain", useOffset=False)
+        figure.legend(handles=grid[0, 0].lines, loc="outside right upper")
     return figure

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from ..inference.regression.fits import RegressionFit
 
-__all__ = ["forest_plot", "group_plot", "intervals", "predictive_check", "size_effect"]
+__all__ = ["intervals", "plot_groups", "plot_parameters", "plot_predictive", "size_effect"]
 
 _QUANTILES = {"2.5%": 0.025, "25%": 0.25, "median": 0.5, "75%": 0.75, "97.5%": 0.975}
 _GROUPS = {"language", "system"}
@@ -48,7 +48,7 @@ def size_effect(fit: RegressionFit) -> xr.DataArray:
     return ratio.rename("ratio")
 
 
-def forest_plot(fit: RegressionFit, variables: Sequence[str] = (), title: str = "") -> Figure:
+def plot_parameters(fit: RegressionFit, variables: Sequence[str] = (), title: str = "") -> Figure:
     """Medians with 50% and 95% intervals, of the population's parameters or of those named."""
     draws = fit.parameters
     if unknown := [name for name in variables if name not in draws]:
@@ -61,7 +61,7 @@ def forest_plot(fit: RegressionFit, variables: Sequence[str] = (), title: str = 
     )
 
 
-def group_plot(fit: RegressionFit, variable: str | None = None, title: str = "") -> Figure:
+def plot_groups(fit: RegressionFit, variable: str | None = None, title: str = "") -> Figure:
     """Each group's effects, a panel for each term, sorted by the last."""
     draws = fit.parameters
     effects = draws[variable or next(k for k, v in draws.items() if "language" in v.dims)]
@@ -73,7 +73,7 @@ def group_plot(fit: RegressionFit, variable: str | None = None, title: str = "")
     return _forest({t: table.loc[ranked] for t, table in tables.items()}, title or fit.model.name)
 
 
-def predictive_check(fit: RegressionFit, draws: int = 60, seed: int = 0, title: str = "") -> Figure:
+def plot_predictive(fit: RegressionFit, draws: int = 60, seed: int = 0, title: str = "") -> Figure:
     """The outcomes beside ones drawn from the fit, as distributions and row by row.
 
     Of a long table, a random 5,000 rows are used. Counts are shown as shares of their totals.

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..datasets import registry
 from ..datasets.errors import InputError
 from ..datasets.files import PathLike, read_text, write_text
+from ..inference.parallel import announce
 from .derivation import derivation_report, held_out_novelty
 from .derivation.paper import derivation_markdown, novelty_markdown
 from .report import Report
@@ -57,7 +58,6 @@ def replicate(
     folder: PathLike | None = None,
     childes: PathLike | None = None,
     ratings: PathLike | None = None,
-    announce: Callable[[str], object] = lambda heading: None,
     **options: Any,
 ) -> Report:
     """Run the experiments, and write each one's section of `page` as soon as it ends.
@@ -75,7 +75,7 @@ def replicate(
     sections, experiments = read_sections(page), _experiments(folder, childes, ratings, options)
     result = Report(f"Results in {page}", settings=options)
     for name in (name for name in HEADINGS if name in asked):
-        announce(HEADINGS[name])
+        announce(HEADINGS[name], options.get("progress", True))
         report = experiments[name].run()
         if any("interrupted" in finding for finding in report.findings):
             result.findings.append(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -23,11 +23,9 @@ from ..models.base import require_one_of
 from ..models.fragment_grammar import FragmentGrammar
 from ..models.full_parsing import FullParsing
 from ..models.grammar_model import GrammarModel
+from .fit_summary import plot_traces
 from .report import Report
 from .segmentation_accuracy import Gold, aligned_gold, segmentation_scores
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 __all__ = ["apply_fit", "make_grammar", "make_model", "segment", "segmentation_scores"]
 
@@ -76,12 +74,12 @@ def segment(
     category: str | Iterable[str] | None = None,
     gold: Gold | None = None,
     skip_unparsable: bool = False,
-    files: bool = True,
+    figures: bool = True,
     **options: Any,
 ) -> Report:
     """Fit a grammar to strings and cut them at `category`; `options` go to `inference.fit`.
 
-    The default is an adaptor grammar of words. Without `files`, only the summary is made.
+    The default is an adaptor grammar of words. Without `figures`, only the summary is made.
     """
     if max(map(len, strings)) == 1:
         message = "every line is a single symbol, so there is nothing to cut"
@@ -116,7 +114,7 @@ def segment(
         return report
     found = dict(zip(kept, fit.segment(categories, labels=True), strict=True))
     _add_pieces(report, strings, grammar, [found.get(i) for i in range(len(strings))], truth)
-    if fit.posterior.sizes.get("category"):
+    if fit.posterior.sizes.get("restaurant"):
         columns = ["customers", "tables", "discount", "concentration"]
         means = fit.posterior[columns].mean(["chain", "draw"]).to_dataframe()
         report.summary["Stored categories (posterior means)"] = report.tables["categories"] = means
@@ -128,10 +126,10 @@ def segment(
         report.findings.append(
             "They may sit in different modes: more --warmup can help, and the vote pools them all."
         )
-    if files:
+    if figures:
         report.tables["lexicon"] = fit.lexicon()
         report.texts["parses.txt"] = "".join(f"{tree}\n" for tree in fit.tree_texts())
-        report.figures["trace"] = plot_trace(fit)
+        report.figures["traces"] = plot_traces(fit)
         writable = {"grammar.lt": (grammar, "py-cfg")} if grammar.adaptors else {}
         writable["weighted-grammar.txt"] = fit.weighted_grammar(), "weighted"
         for name, arguments in writable.items():
@@ -166,22 +164,6 @@ def apply_fit(
     if not fit.converged:
         report.findings.append(f"The fit's chains have {fit.convergence()}.")
     return report
-
-
-def plot_trace(fit: Any) -> Figure:
-    """Each chain's log joint and number of tables after the warmup."""
-    from .style import new_figure
-
-    sweeps = fit.warmup + 1 + fit.posterior["draw"].values
-    with new_figure(1, 2) as (figure, axes):
-        for panel, name, title in zip(
-            axes[0], ("log_joint", "n_tables"), ("log joint", "tables"), strict=True
-        ):
-            for chain, values in enumerate(fit.posterior[name].values):
-                panel.plot(sweeps, values, linewidth=0.7, label=f"chain {chain}")
-            panel.set(xlabel="sweep", ylabel=title)
-        figure.legend(handles=axes[0, 0].lines, loc="outside right upper")
-    return figure
 
 
 def _title(strings: Strings) -> str:

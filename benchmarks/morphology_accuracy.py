@@ -8,7 +8,7 @@ from pathlib import Path
 from morphology_common import brown, print_table, run_peer
 
 from wuglab import inference, models
-from wuglab.analysis.morphology import pair_scores, read_gold, score
+from wuglab.analysis.morphology import morphology_scores, pair_scores, read_gold
 from wuglab.datasets import WordList
 from wuglab.datasets.files import numbered_lines
 from wuglab.datasets.segmentations import Gold
@@ -42,7 +42,7 @@ def rows(
         with warnings.catch_warnings(action="ignore", category=inference.ConvergenceWarning):
             fit = inference.fit(model, words, workers=1)
         name = f"`{model!r}`" + ("" if fit.converged else ", not converged")
-        yield [name, *score(fit, gold)[measures]]
+        yield [name, *morphology_scores(fit, gold)[measures]]
     if peers is None:
         return
     for peer in ("linguistica", "morfessor"):

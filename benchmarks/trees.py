@@ -141,11 +141,12 @@ def command(options: argparse.Namespace) -> None:
     print("| Command | Seconds |\n|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         fresh = {**os.environ, "NUMBA_CACHE_DIR": scratch}
-        runs = {"compare, first run": "compare", "compare": "compare", "--help": "--help"}
-        for name, argument in runs.items():
+        compare = ["compare", "--out", "results"]
+        runs = {"compare, first run": compare, "compare": compare, "--help": ["--help"]}
+        for name, arguments in runs.items():
             started = time.perf_counter()
             subprocess.run(
-                [program, argument], cwd=scratch, env=fresh, check=True, capture_output=True
+                [program, *arguments], cwd=scratch, env=fresh, check=True, capture_output=True
             )
             print(f"| `wuglab {name}` | {time.perf_counter() - started:.2f} |")
 

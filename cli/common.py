@@ -1,14 +1,17 @@
 """Options and output that all commands share. Commands import the library inside their bodies."""
 
-from __future__ import annotations
-
+import functools
+import inspect
 import shlex
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..datasets.errors import InputError
 from ..datasets.files import require_writable
 
 if TYPE_CHECKING:
@@ -25,15 +28,72 @@ Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same res
 Out = Annotated[
     Path | None,
     typer.Option(
-        file_okay=False, callback=_writable, help="Folder for the tables, figures and fits."
+        file_okay=False,
+        callback=_writable,
+        help="Write the tables, figures, fits and report.html to this folder.",
+        show_default="only print",
     ),
 ]
 Workers = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
 Chains = Annotated[int, typer.Option(min=1, help="Number of chains.")]
-Warmup = Annotated[int | None, typer.Option(min=0, help="Iterations to discard.")]
+Warmup = Annotated[
+    int | None, typer.Option(min=0, help="Iterations to discard.", show_default="by model")
+]
 Draws = Annotated[
     int | None, typer.Option(min=1, help="Draws per chain.", show_default="until converged")
 ]
+
+
+@dataclass
+class Run:
+    """The options of a sampler. A command takes a dataclass such as this as one argument."""
+
+    chains: Chains = 4
+    warmup: Warmup = None
+    draws: Draws = None
+    seed: Seed = 0
+    workers: Workers = None
+
+
+def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer must see it, with each dataclass argument replaced by its fields."""
+    own = inspect.signature(command, eval_str=True).parameters
+    groups = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @functools.wraps(command)
+    def spread(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{member: values.pop(member) for member in members[name]})
+        command(**values)
+
+    flat = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in (members[name].values() if name in groups else [own[name]])
+    ]
+    spread.__dict__["__signature__"] = inspect.Signature(flat)
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return spread
+
+
+def given(context: typer.Context, *names: str) -> list[str]:
+    """Those of these options that the user typed, as they are spelled on the command line."""
+    sources = (
+        (option, context.get_parameter_source(option.name or ""))
+        for option in context.command.params
+    )
+    return [
+        o.opts[0]
+        for o, source in sources
+        if o.name in names and source and source.name == "COMMANDLINE"
+    ]
+
+
+def refuse(context: typer.Context, *names: str, beside: str) -> None:
+    """An option that would be ignored is an error."""
+    for option in given(context, *names):
+        raise InputError(f"{option} has no effect with {beside}; leave it out")
 
 
 def note(message: str) -> None:
@@ -41,7 +101,7 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def emit(report: Report, out: Path | None) -> None:
+def emit(report: "Report", out: Path | None) -> None:
     """Write a report if there is a folder to write to, and print it."""
     try:
         if out is not None:

@@ -1,16 +1,17 @@
 """The options of the commands that fit grammar theories to trees."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from .common import Run, note
+
 CorpusFile = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[FILE]",
         help="Bracketed trees, a table of tree and count, or the name of a data set.",
         show_default="english-derivation",
     ),
@@ -28,8 +29,50 @@ MODEL_NAMES = (
 )
 Models = Annotated[
     list[str] | None,
-    typer.Option("--model", help=f"Repeat for each: {MODEL_NAMES}.", show_default="the first five"),
+    typer.Option("--model", help=f"{MODEL_NAMES}. Repeatable.", show_default="the first five"),
 ]
+Checkpoint = Annotated[
+    Path | None, typer.Option(help="Save here each minute; the same command resumes from it.")
+]
+
+
+@dataclass
+class Trees:
+    """Where the corpus is."""
+
+    file: CorpusFile = None
+    counts: Counts = None
+
+    def read(self) -> Any:
+        """The corpus."""
+        return read_corpus(self.file, self.counts)
+
+
+@dataclass
+class Settings:
+    """What the theories are told in place of learning it."""
+
+    discount: Discount = None
+    concentration: Concentration = None
+    rule_prior: RulePrior = None
+
+    def theories(self, names: Iterable[str] | None) -> list[Any]:
+        """The theories of these names, or the five."""
+        from ..analysis import zoo
+
+        return zoo.theories(names or zoo.FIVE, **vars(self))
+
+
+@dataclass
+class SeatedRun(Run):
+    """The options of a sampler on trees."""
+
+    seating: Seating = "by_type"
+
+
+def note_fitting(theories: Iterable[Any], data: object) -> None:
+    """Say what is about to run."""
+    note(f"Fitting {', '.join(model.name for model in theories)} to {str(data).strip('<>')}")
 
 
 def read_corpus(file: Path | None, counts: Path | None = None) -> Any:

@@ -10,7 +10,7 @@ import typer
 
 from ..datasets.errors import InputError
 from . import commands
-from .common import note
+from .common import note, with_groups_spread
 
 app = typer.Typer(
     help="What do speakers store, and what do they compute? Fit and compare the theories.",
@@ -36,7 +36,7 @@ def options(
 
 for module in iter_modules(commands.__path__):
     command = import_module(f"{commands.__name__}.{module.name}").command
-    app.command(module.name.replace("_", "-"))(command)
+    app.command(module.name.replace("_", "-"))(with_groups_spread(command))
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Independent jobs on this machine's cores or on a Dask cluster, through joblib."""
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -102,6 +103,12 @@ def _run_job(function: Callable[[Job], Result], job: Job, threads: bool) -> Resu
             return function(job)
         finally:
             _thread.in_job = False
+
+
+def announce(message: str, show: bool = True) -> None:
+    """A line of progress on standard error, for steps that are worth a place in a log."""
+    if show:
+        print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager

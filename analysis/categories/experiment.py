@@ -83,7 +83,7 @@ class CategoryExperiment:
         learners: Iterable[Learner | str] | Learner | str | None = None,
         *,
         workers: int | None = None,
-        progress: bool = False,
+        progress: bool = True,
     ) -> Curves:
         """Train and test at every stage. The default is the full grid; the baseline is added."""
         if isinstance(learners, Learner | str):

@@ -36,7 +36,7 @@ def category_report(
     figures: bool = True,
     seed: int = 0,
     workers: int | None = None,
-    progress: bool = False,
+    progress: bool = True,
     **design: Any,
 ) -> Report:
     """The full grid, the slides' conclusions, and one learner in detail beside the mixture.

@@ -37,7 +37,7 @@ class _Trial(NamedTuple):
 def held_out_novelty(
     models: zoo.Theories = None,
     corpus: Corpus | None = None,
-    sizes: Iterable[int] | None = None,
+    sample_sizes: Iterable[int] | None = None,
     *,
     seating: str | None = None,
     seed: int = 0,
@@ -57,7 +57,7 @@ def held_out_novelty(
         raise InputError(f"{min(clash)!r} is the name of a rival; give the model another")
     corpus = registry.load("english-derivation-large") if corpus is None else corpus
     corpus = comparison.corpus_for(None, corpus)
-    samples = {size: _draw(corpus, size, seed) for size in _checked_sizes(sizes, corpus)}
+    samples = {size: _draw(corpus, size, seed) for size in _checked_sizes(sample_sizes, corpus)}
     trials: dict[int, _Trial] = {}
     stopped = []
     for size, (sample, rates) in samples.items():
@@ -89,7 +89,7 @@ def held_out_novelty(
             "data": repr(corpus).strip("<>"),
             "checksum": corpus.checksum,
             "models": ", ".join(map(repr, theories.values())),
-            "sizes": list(trials),
+            "sample_sizes": list(trials),
             "seating": seating or "by_type, and an affix grammar by_token too",
             "seed": seed,
             **{

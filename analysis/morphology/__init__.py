@@ -3,14 +3,14 @@
 from ...datasets.segmentations import read_gold
 from .figures import plot_rule, plot_rules
 from .reports import compare_priors, morphology_report
-from .scores import pair_scores, score
+from .scores import morphology_scores, pair_scores
 
 __all__ = [
     "compare_priors",
     "morphology_report",
+    "morphology_scores",
     "pair_scores",
     "plot_rule",
     "plot_rules",
     "read_gold",
-    "score",
 ]

@@ -17,7 +17,7 @@ from ...models.morphology import GoldsmithPrior, MDLMorphology, PitmanYorMorphol
 from ...models.morphology.spelling import Alphabet
 from ..report import Report
 from .figures import plot_rule, plot_rules
-from .scores import score
+from .scores import morphology_scores
 
 SHOWN_ROWS = 15
 
@@ -42,10 +42,10 @@ def morphology_report(
     gold: PathLike | None = None,
     try_rules: Sequence[str] = (),
     analyse: Sequence[str] = (),
-    files: bool = True,
+    figures: bool = True,
     **options: Any,
 ) -> Report:
-    """Fit a model and describe what it learned. With `files=False`, make only the summary."""
+    """Fit a model and describe what it learned. Without `figures`, skip what only files show."""
     if try_rules and not isinstance(model, MDLMorphology):
         raise InputError("only the MDL model has a description length on which to try a rule")
     analyses = None if gold is None else read_gold(gold)
@@ -58,7 +58,8 @@ def morphology_report(
         Alphabet.of(words, model.vowels).parse(rule)
     fit = dispatch.fit(model, words, **options)
     title = f"Stems, suffixes and spelling rules of {words.name or 'the words'}: {model!r}"
-    settings = {"model": repr(model), "seed": options.get("seed", 0), "data": words.checksum}
+    settings = {"data": repr(words).strip("<>"), "checksum": words.checksum, "model": repr(model)}
+    settings["seed"] = options.get("seed", 0)
     if not getattr(fit, "draws", 1):
         findings = [*words.notes, "The run stopped during warmup, so it has no draws."]
         return Report(title, findings=findings, fits={"fit": fit}, settings=settings)
@@ -94,17 +95,21 @@ def morphology_report(
                 report.findings.append(f"Not tried: {error}.")
                 continue
             add(f"tried-rule-{number}", f"The effect of {rule}", effect.round(1))
-            if files:
+            if figures:
                 report.figures[f"tried-rule-{number}"] = plot_rule(fit, rule)
-        if files:
+        if figures:
             report.tables["candidate-rules"] = fit.candidates()
     if analyse:
-        add("analyses", "Analyses", fit.analyse(analyse))
+        add("analyses", "Analyses", fit.analyses(analyse))
     if analyses is not None:
-        add("scores", "Scores against the gold analyses", score(segmentation, analyses).to_frame())
+        add(
+            "scores",
+            "Scores against the gold analyses",
+            morphology_scores(segmentation, analyses).to_frame(),
+        )
     if (convergence := fit.convergence()) is not None:
         report.findings.append(f"The chains have {convergence}.")
-    if files:
+    if figures:
         report.tables["corpus"] = fit.to_corpus().to_frame()
         if len(rules):
             report.figures["rules"] = plot_rules(fit)

@@ -16,7 +16,7 @@ from ...datasets.segmentations import read_gold
 Analyses = Mapping[str, Collection[tuple[str, str]]]
 
 
-def score(result: Any, gold: Analyses | PathLike) -> pd.Series:
+def morphology_scores(result: Any, gold: Analyses | PathLike) -> pd.Series:
     """Score a fit, or a table with the columns word, stem and suffix, on the words in `gold`.
 
     `stem`, `suffix` and `both` are the shares of words with the right underlying forms. Two words

@@ -4,11 +4,11 @@ from .analogies import induce as induce
 from .classifier import NearestNeighbours as NearestNeighbours
 from .distances import distance_matrix as distance_matrix
 from .distances import edge_distance as edge_distance
-from .figures import pair_heatmap as pair_heatmap
-from .figures import pair_plot as pair_plot
-from .figures import sample_size_plot as sample_size_plot
-from .figures import system_plot as system_plot
+from .figures import plot_cells as plot_cells
+from .figures import plot_pairs as plot_pairs
+from .figures import plot_sample_sizes as plot_sample_sizes
+from .figures import plot_systems as plot_systems
 from .measures import complexity as complexity
-from .measures import summarize as summarize
+from .measures import system_measures as system_measures
 from .report import complexity_report as complexity_report
 from .surveys import survey as survey

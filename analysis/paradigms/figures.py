@@ -17,7 +17,7 @@ _MOST_NAMED_CELLS = 60
 _LABEL_SHARE = (0.11, 0.025)
 
 
-def sample_size_plot(systems: pd.DataFrame, measure: str = "accuracy") -> Figure:
+def plot_sample_sizes(systems: pd.DataFrame, measure: str = "accuracy") -> Figure:
     """A measure against the number of lexemes: a line a language, a panel a part of speech."""
     parts = list(systems.groupby("pos"))
     named = systems["language"].nunique() <= _MOST_NAMED_LINES
@@ -38,7 +38,7 @@ def sample_size_plot(systems: pd.DataFrame, measure: str = "accuracy") -> Figure
     return figure
 
 
-def system_plot(systems: pd.DataFrame) -> Figure:
+def plot_systems(systems: pd.DataFrame) -> Figure:
     """Each system's accuracy against its fragmentation, and against its number of cells."""
     with new_figure(1, 2, size=(11, 5), sharey=True) as (figure, axes):
         for panel, measure in zip(axes[0], ("fragmentation", "cells"), strict=True):
@@ -65,7 +65,7 @@ def _has_room(x: pd.Series, y: pd.Series, logarithmic: bool) -> list[bool]:
     return [bool(flag) for flag in named]
 
 
-def pair_plot(pairs: pd.DataFrame) -> Figure:
+def plot_pairs(pairs: pd.DataFrame) -> Figure:
     """Accuracy against fragmentation over the pairs of cells, with each language's own trend."""
     parts = list(pairs.groupby("pos"))
     with new_figure(1, len(parts), sharey=True) as (figure, axes):
@@ -81,7 +81,7 @@ def pair_plot(pairs: pd.DataFrame) -> Figure:
     return figure
 
 
-def pair_heatmap(pairs: pd.DataFrame, measure: str = "accuracy", title: str = "") -> Figure:
+def plot_cells(pairs: pd.DataFrame, measure: str = "accuracy", title: str = "") -> Figure:
     """One system's measure by source and target, from the table that `complexity` gives."""
     grid = pairs.groupby(["source", "target"])[measure].mean().unstack()
     side = 4 + 0.13 * min(len(grid), _MOST_NAMED_CELLS)

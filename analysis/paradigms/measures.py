@@ -64,7 +64,7 @@ def complexity(
     return pd.concat(tables, ignore_index=True)
 
 
-def summarize(pairs: pd.DataFrame) -> dict[str, float]:
+def system_measures(pairs: pd.DataFrame) -> dict[str, float]:
     """The measures of a whole system, from the table that `complexity` gives.
 
     Accuracy and entropy weigh each pair of cells by its lexemes; fragmentation weighs all alike.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from ...datasets.paradigms.tags import PARTS_OF_SPEECH
 from ...inference.diagnostics import ConvergenceWarning
 from ...inference.dispatch import fit
+from ...inference.parallel import announce
 from ...models.regression import (
     AccuracyRegression,
     CellCountRegression,
@@ -38,7 +39,7 @@ def complexity_report(
     figures: bool = True,
     min_lexemes: int | None = None,
     workers: int | None = None,
-    progress: Callable[[str], None] | None = None,
+    progress: bool = True,
     **options: Any,
 ) -> Report:
     """Survey the paradigms, compare the languages, and judge the slides' six conclusions.
@@ -109,17 +110,16 @@ def _compare(
     found: Survey,
     seed: int,
     workers: int | None,
-    progress: Callable[[str], None] | None,
+    progress: bool,
 ) -> dict[str, RegressionFit]:
     from .conclusions import judge
 
     fits: dict[str, RegressionFit] = {}
     for name, model, table in regression_tables(found):
-        if progress:
-            progress(f"Regression {name}: {len(table):,} rows")
+        announce(f"Regression {name}: {len(table):,} rows", progress)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
-            fits[name] = fit(model, table, seed=seed, workers=workers, progress=bool(progress))
+            fits[name] = fit(model, table, seed=seed, workers=workers, progress=progress)
         if fits[name].interrupted:
             raise KeyboardInterrupt
         report.findings.append(f"Regression {name}: {repr(fits[name])[1:-1]}.")
@@ -135,22 +135,22 @@ def _compare(
 
 
 def _draw(report: Report, found: Survey, fits: Mapping[str, RegressionFit], seed: int) -> None:
-    from ..regression import forest_plot, group_plot, predictive_check
-    from .figures import pair_heatmap, pair_plot, sample_size_plot, system_plot
+    from ..regression import plot_groups, plot_parameters, plot_predictive
+    from .figures import plot_cells, plot_pairs, plot_sample_sizes, plot_systems
 
     largest = largest_samples(found.systems)
     pairs, drawn = found.pairs.merge(largest[SAMPLE]), report.figures
     if found.systems["sample_size"].nunique() > 1:
         for measure in ("accuracy", "fragmentation"):
-            drawn[f"{measure}-by-sample-size"] = sample_size_plot(found.systems, measure)
+            drawn[f"{measure}-by-sample-size"] = plot_sample_sizes(found.systems, measure)
     if len(largest) > 1:
-        drawn["systems"] = system_plot(largest)
-    drawn["pairs"] = pair_plot(pairs)
+        drawn["systems"] = plot_systems(largest)
+    drawn["pairs"] = plot_pairs(pairs)
     if len(largest) <= _MOST_HEATMAPS:
         for number, (system, rows) in enumerate(pairs.groupby(_SYSTEM), start=1):
-            drawn[f"cells-{number}"] = pair_heatmap(rows, title=" ".join(system))
+            drawn[f"cells-{number}"] = plot_cells(rows, title=" ".join(system))
     for name, one in fits.items():
         title = f"{one.model.name}, {', '.join(one.data.levels['pos'])}"
-        drawn[f"regression-{name}-population"] = forest_plot(one, title=title)
-        drawn[f"regression-{name}-languages"] = group_plot(one, title=title)
-        drawn[f"regression-{name}-check"] = predictive_check(one, seed=seed, title=title)
+        drawn[f"regression-{name}-population"] = plot_parameters(one, title=title)
+        drawn[f"regression-{name}-languages"] = plot_groups(one, title=title)
+        drawn[f"regression-{name}-check"] = plot_predictive(one, seed=seed, title=title)

@@ -6,7 +6,7 @@ import hashlib
 import json
 import warnings
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,10 +20,10 @@ from ...datasets.files import PathLike, atomic_path
 from ...datasets.paradigms import DataWarning, Paradigms, find_paradigm_files, read_paradigms
 from ...datasets.paradigms.tags import standard_pos
 from ...datasets.views import html_view
-from ...inference.parallel import run_jobs
+from ...inference.parallel import announce, run_jobs
 from ...models.analogy import Analogy
 from ...models.base import require_whole
-from .measures import complexity, summarize
+from .measures import complexity, system_measures
 
 SAMPLE_SIZES = (200, 500, 1000, 2000, 5000)
 SAMPLE = ["language", "pos", "sample_size", "repeat", "lexemes"]
@@ -82,17 +82,17 @@ def survey(
     seed: int = 0,
     spaced: bool | None = None,
     workers: int | None = None,
-    checkpoints: PathLike | None = None,
+    checkpoint: PathLike | None = None,
     exclude: Sequence[PathLike] = (),
-    progress: Callable[[str], None] | None = None,
+    progress: bool = True,
     **options: Any,
 ) -> Survey:
     """Measure a file, a folder, `Paradigms`, or a mapping from names to files or `Paradigms`.
 
     A system is measured at each size up to the first that takes all its lexemes. Each finished
-    language is saved under `checkpoints`, and is not measured again with the same data and
-    settings. A file that cannot be used goes into the notes, unless no file can. `exclude` names
-    files and folders to pass over, such as that of the results.
+    language is saved in the folder `checkpoint`, and is not measured again with the same data
+    and settings. A file that cannot be used goes into the notes, unless no file can. `exclude`
+    names files and folders to pass over, such as that of the results.
     """
     plan = _Plan(
         sorted({require_whole("a sample size", size, 2) for size in sample_sizes}),
@@ -107,27 +107,28 @@ def survey(
     if isinstance(source, Paradigms):
         source = {source.name: source}
     sources = source if isinstance(source, Mapping) else find_paradigm_files(source, exclude)
-    job = partial(_measure, plan, checkpoints, workers)
+    job = partial(_measure, plan, checkpoint, workers)
     done = {}
     results = run_jobs(job, list(sources.items()), workers=workers)
     for name, result in zip(sources, results, strict=True):
         done[name] = result
-        if progress:
-            state = "resumed" if result.resumed else "skipped" if result.pairs is None else "done"
-            progress(f"[{len(done)}/{len(sources)}] {name}: {state}")
+        state = "resumed" if result.resumed else "skipped" if result.pairs is None else "done"
+        announce(f"[{len(done)}/{len(sources)}] {name}: {state}", progress and len(sources) > 1)
     notes = [note for result in done.values() for note in result.notes]
     tables = [result.pairs for result in done.values() if result.pairs is not None]
     if not tables:
         raise InputError("; ".join(notes[:5]) + ("; …" if len(notes) > 5 else ""))
     pairs = pd.concat(tables, ignore_index=True)
     samples = pairs.groupby(SAMPLE, sort=False)
-    rows = [{**dict(zip(SAMPLE, key, strict=True)), **summarize(part)} for key, part in samples]
+    rows = [
+        {**dict(zip(SAMPLE, key, strict=True)), **system_measures(part)} for key, part in samples
+    ]
     checksums = {name: result.checksum for name, result in done.items() if result.checksum}
-    return Survey(pairs, pd.DataFrame(rows), notes, {**asdict(plan), "data": checksums})
+    return Survey(pairs, pd.DataFrame(rows), notes, {**asdict(plan), "checksum": checksums})
 
 
 def _measure(
-    plan: _Plan, checkpoints: PathLike | None, workers: int | None, job: tuple[str, Source]
+    plan: _Plan, checkpoint: PathLike | None, workers: int | None, job: tuple[str, Source]
 ) -> _Language:
     name, source = job
     with warnings.catch_warnings(record=True) as caught:
@@ -145,7 +146,7 @@ def _measure(
             [_METHOD, name, result.checksum, paradigms.notes, asdict(plan)], default=str
         )
         key = hashlib.sha256(call.encode()).hexdigest()[:24]
-        path = None if checkpoints is None else Path(checkpoints) / f"{key}.npz"
+        path = None if checkpoint is None else Path(checkpoint) / f"{key}.npz"
         if path and (saved := _restore(path)):
             return saved
         tables = []

@@ -36,18 +36,18 @@ NO_PHONOLOGY = (
 
 def wug_test(
     models: Any = None,
-    stems: str | Iterable[str] = "wug",
+    verbs: str | Iterable[str] = "wug",
     source: Source = None,
     *,
     slot: str = "PAST",
     **options: Any,
 ) -> pd.DataFrame:
-    """The probability of each inflection class for any stems, most probable first.
+    """The probability of each inflection class for any verbs, most probable first.
 
     `models` is a fit or a model, or several. A row has the model, lemma, slot, inflection,
     `heard` (that form's tokens) and `probability` with its 95% interval.
     """
-    lemmas, slot = as_lemmas(stems), _as_slot(slot)
+    lemmas, slot = as_lemmas(verbs), _as_slot(slot)
     fits, tables = _fits(models, source, options), []
     heard = heard_classes(next(iter(fits.values())).corpus)
     for name, fit in fits.items():

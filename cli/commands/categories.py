@@ -9,11 +9,11 @@ from ..common import Out, Seed, Workers, emit, note
 
 
 def command(
-    corpus: Annotated[
+    path: Annotated[
         Path | None,
         typer.Argument(
             help="CHAT, CoNLL-U or word/TAG text: a file, a folder or an archive.",
-            show_default="an embedded sample",
+            show_default="english-tagged",
         ),
     ] = None,
     child: Annotated[str | None, typer.Option(help="Use only this child's transcripts.")] = None,
@@ -29,13 +29,13 @@ def command(
         ),
     ] = None,
     test_words: Annotated[
-        str, typer.Option(help="'shared' by all children and their adults, or 'all'.")
+        str, typer.Option(help="shared (by all children and their adults) or all.")
     ] = "shared",
     predictability: Annotated[
-        str, typer.Option(help="'conditional' for the mean P(context | word), or 'log'.")
+        str, typer.Option(help="conditional, for the mean P(context | word), or log.")
     ] = "conditional",
     endings: Annotated[
-        str | None, typer.Option(help="Add cues below the word: 'letters' or 'mdl'.")
+        str | None, typer.Option(help="Add cues below the word: letters or mdl.")
     ] = None,
     learner: Annotated[
         str, typer.Option(help="The learner to show in detail, such as 'bigrams: token+type'.")
@@ -52,9 +52,9 @@ def command(
     """Learn word categories from the contexts in child-directed speech."""
     from ...analysis.categories import category_report
 
-    note(f"Learning categories from {corpus or 'the embedded sample'}")
+    note(f"Learning categories from {path or 'english-tagged'}")
     report = category_report(
-        corpus,
+        path,
         child=child,
         learner=learner,
         endings=endings,
@@ -63,7 +63,6 @@ def command(
         figures=out is not None,
         seed=seed,
         workers=workers,
-        progress=True,
         tags=tags,
         test_months=test_months,
         test_words=test_words,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..common import Out, Seed, Workers, emit, note
+from ..common import Out, Seed, Workers, emit
 
 
 def command(
@@ -13,18 +13,16 @@ def command(
         Path | None,
         typer.Argument(
             help="A UniMorph file, a wide or long table, a Paralex package, or a folder of them.",
-            show_default="English verbs and adjectives",
+            show_default="english-paradigms",
         ),
     ] = None,
     pos: Annotated[
         list[str] | None,
-        typer.Option(help="A part of speech; may be repeated.", show_default="all"),
+        typer.Option(help="A part of speech. Repeatable.", show_default="all"),
     ] = None,
     sample_size: Annotated[
         list[int] | None,
-        typer.Option(
-            min=2, help="Lexemes in a sample; may be repeated.", show_default="200 to 5,000"
-        ),
+        typer.Option(min=2, help="Lexemes in a sample. Repeatable.", show_default="200 to 5,000"),
     ] = None,
     repeats: Annotated[int, typer.Option(min=1, help="Samples of each size.")] = 1,
     neighbours: Annotated[int, typer.Option(min=1, help="Neighbours that vote.")] = 5,
@@ -40,8 +38,8 @@ def command(
     rearrange: Annotated[bool, typer.Option(help="Find metathesis and reduplication.")] = True,
     regressions: Annotated[bool, typer.Option(help="Fit the regressions across languages.")] = True,
     seed: Seed = 0,
-    out: Out = None,
     workers: Workers = None,
+    out: Out = None,
 ) -> None:
     """Measure how complex inflection is, by analogy between the cells of paradigms.
 
@@ -65,10 +63,9 @@ def command(
         rearrange=rearrange,
         regressions=regressions,
         figures=out is not None,
-        checkpoints=out / "checkpoints" if out else None,
+        checkpoint=out / "checkpoints" if out else None,
         exclude=[part for part in (out, features) if part],
         seed=seed,
         workers=workers,
-        progress=note,
     )
     emit(report, out)

@@ -1,4 +1,4 @@
-"""wuglab datasets"""
+"""`wuglab datasets`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from .. import grammar_options as grammar
-from ..common import Chains, Out, Seed, Warmup, Workers, emit, note
+from ..common import Out, emit
 
 
 def command(
-    corpus: Annotated[
+    *,
+    path: Annotated[
         Path | None,
         typer.Argument(
             help="English CHAT transcripts with %mor tiers and ages: a folder or an archive.",
@@ -21,35 +22,20 @@ def command(
     last_month: Annotated[int, typer.Option(min=0, help="The age at which to end.")] = 60,
     tokens: Annotated[int, typer.Option(min=1, help="Verb tokens heard each month.")] = 1000,
     models: grammar.Models = None,
-    seating: grammar.Seating = "by_type",
-    discount: grammar.Discount = None,
-    concentration: grammar.Concentration = None,
-    rule_prior: grammar.RulePrior = None,
-    chains: Chains = 4,
-    warmup: Warmup = None,
-    draws: Annotated[int | None, typer.Option(min=1, help="Draws per chain.")] = None,
-    seed: Seed = 0,
-    workers: Workers = None,
+    settings: grammar.Settings,
+    run: grammar.SeatedRun,
     out: Out = None,
 ) -> None:
-    """Follow each theory's past tense month by month, beside the children's own errors."""
-    from ...analysis import zoo
+    """Follow each theory's past tense month by month, beside the children's own errors.
+
+    Without --draws, each of the many fits has a set length, and the report says if it converged.
+    """
+    theories = settings.theories(models)
     from ...analysis.verbs import development
 
-    settings = {"discount": discount, "concentration": concentration, "rule_prior": rule_prior}
-    theories = zoo.theories(models or zoo.FIVE, **settings)
-    note(f"Following {', '.join(zoo.named(theories))} through {corpus or 'english-verbs'}")
+    grammar.note_fitting(theories, path or "english-verbs")
+    months = range(first_month, last_month + 1)
     report = development(
-        theories,
-        corpus,
-        months=range(first_month, last_month + 1),
-        tokens=tokens,
-        figures=out is not None,
-        seed=seed,
-        workers=workers,
-        seating=seating,
-        chains=chains,
-        warmup=warmup,
-        draws=draws,
+        theories, path, months=months, tokens=tokens, figures=out is not None, **vars(run)
     )
     emit(report, out)

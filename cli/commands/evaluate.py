@@ -1,17 +1,17 @@
 """`wuglab evaluate`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from .. import grammar_options as grammar
-from ..common import Chains, Draws, Out, Seed, Warmup, Workers, emit, note
+from ..common import Out, emit
 
 Measures = Annotated[
     list[str] | None,
     typer.Option(
-        "--measure", help="Repeat for each: held-out, evidence or predictive.", show_default="all"
+        "--measure", help="held-out, evidence or predictive. Repeatable.", show_default="all"
     ),
 ]
 Test = Annotated[
@@ -29,8 +29,8 @@ Tokens = Annotated[
 
 
 def command(
-    file: grammar.CorpusFile = None,
-    counts: grammar.Counts = None,
+    *,
+    trees: grammar.Trees,
     models: grammar.Models = None,
     measures: Measures = None,
     test: Test = None,
@@ -38,27 +38,25 @@ def command(
     by: By = "token",
     particles: Particles = None,
     tokens: Tokens = None,
-    seating: grammar.Seating = "by_type",
-    discount: grammar.Discount = None,
-    concentration: grammar.Concentration = None,
-    rule_prior: grammar.RulePrior = None,
-    chains: Chains = 4,
-    warmup: Warmup = None,
-    draws: Draws = None,
-    seed: Seed = 0,
-    workers: Workers = None,
-    out: Out = Path("results/evaluate"),
+    settings: grammar.Settings,
+    run: grammar.SeatedRun,
+    out: Out = None,
 ) -> None:
     """Rank theories by held-out words and by evidence, and check what corpora they predict."""
-    corpus = grammar.read_corpus(file, counts)
+    corpus, theories = trees.read(), settings.theories(models)
     held = None if test is None else grammar.read_corpus(test)
-    from ...analysis import zoo
     from ...analysis.evaluation.report import MEASURES, evaluate
 
-    settings = {"discount": discount, "concentration": concentration, "rule_prior": rule_prior}
-    theories = zoo.theories(models or zoo.FIVE, **settings)
-    note(f"Evaluating {', '.join(model.name for model in theories)} on {corpus!r}")
-    options: dict[str, Any] = {"chains": chains, "warmup": warmup, "draws": draws, "seed": seed}
-    options |= {"seating": seating, "workers": workers, "particles": particles, "tokens": tokens}
-    chosen = measures or MEASURES
-    emit(evaluate(theories, corpus, measures=chosen, test=held, folds=folds, by=by, **options), out)
+    grammar.note_fitting(theories, corpus)
+    report = evaluate(
+        theories,
+        corpus,
+        measures=measures or MEASURES,
+        test=held,
+        folds=folds,
+        by=by,
+        particles=particles,
+        tokens=tokens,
+        **vars(run),
+    )
+    emit(report, out)

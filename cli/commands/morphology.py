@@ -5,33 +5,35 @@ from typing import Annotated, Any
 
 import typer
 
-from ...datasets.errors import InputError
-from ..common import Chains, Draws, Out, Seed, Warmup, Workers, emit, note
+from ..common import Out, Run, emit, given, note, refuse
 
 
 def command(
-    path: Annotated[
+    *,
+    context: typer.Context,
+    file: Annotated[
         Path | None,
         typer.Argument(help="Running text, or words with counts.", show_default="english-words"),
     ] = None,
     model: Annotated[
         str, typer.Option(help="mdl for all suffixes, or pitman-yor for inflection.")
     ] = "mdl",
-    prior: Annotated[
-        str | None, typer.Option(help="modified or goldsmith (mdl).", show_default="modified")
-    ] = None,
-    counts: Annotated[
-        str | None, typer.Option(help="Count tokens or types (mdl).", show_default="auto")
-    ] = None,
-    mcmc: Annotated[bool, typer.Option(help="Give each rule a probability (mdl).")] = False,
+    prior: Annotated[str, typer.Option(help="modified or goldsmith (mdl).")] = "modified",
+    count_by: Annotated[str, typer.Option(help="tokens, types or auto (mdl).")] = "auto",
+    mcmc: Annotated[
+        bool,
+        typer.Option(
+            help="Give each rule a probability (mdl). --chains, --warmup and --draws imply it."
+        ),
+    ] = False,
     try_rule: Annotated[
         list[str] | None, typer.Option(help="Show the effect of a rule, such as 'y -> i' (mdl).")
     ] = None,
     suffix: Annotated[
-        list[str] | None, typer.Option(help="A candidate suffix; may be repeated (pitman-yor).")
+        list[str] | None, typer.Option(help="A candidate suffix (pitman-yor). Repeatable.")
     ] = None,
     analyse: Annotated[
-        list[str] | None, typer.Option(help="A word to analyse; may be repeated.")
+        list[str] | None, typer.Option(help="A word to analyse. Repeatable.")
     ] = None,
     gold: Annotated[
         Path | None, typer.Option(help="Score against a table of word, stem and suffix.")
@@ -44,12 +46,8 @@ def command(
     vowels: Annotated[str | None, typer.Option(help="The vowels.", show_default="found")] = None,
     min_stem: Annotated[int, typer.Option(min=1, help="Symbols in the shortest stem.")] = 3,
     max_suffix: Annotated[int, typer.Option(min=1, help="Symbols in the longest suffix.")] = 8,
-    chains: Chains = 4,
-    warmup: Warmup = None,
-    draws: Draws = None,
-    seed: Seed = 0,
+    run: Run,
     out: Out = None,
-    workers: Workers = None,
 ) -> None:
     """Learn stems, suffixes and spelling rules from raw text or a word list."""
     from ... import datasets
@@ -59,22 +57,21 @@ def command(
 
     require_one_of("--model", model, "mdl", "pitman-yor")
     settings: dict[str, Any] = {"vowels": vowels, "min_stem": min_stem, "max_suffix": max_suffix}
-    options: dict[str, Any] = {"seed": seed, "workers": workers}
+    options = vars(run)
     theory: MDLMorphology | PitmanYorMorphology
     if model == "mdl":
-        if suffix:
-            raise InputError("--suffix is for --model pitman-yor")
-        theory = MDLMorphology(prior or "modified", counts=counts or "auto", **settings)
-    elif prior or counts:
-        raise InputError("--prior and --counts are for --model mdl")
+        refuse(context, "suffix", beside="--model mdl")
+        theory = MDLMorphology(prior, count_by=count_by, **settings)
+        if not mcmc and not given(context, "chains", "warmup", "draws"):
+            options = {"seed": run.seed, "workers": run.workers}
     else:
+        refuse(context, "prior", "count_by", "mcmc", "try_rule", beside="--model pitman-yor")
         theory = PitmanYorMorphology(suffixes=suffix or None, **settings)
-    if mcmc or draws or warmup is not None or model != "mdl":
-        options.update(chains=chains, warmup=warmup, draws=draws)
-    if path is None:
+    if file is None:
+        refuse(context, "format", "verbatim", "spaced", beside="the embedded words")
         words = datasets.load("english-words")
     else:
-        words = datasets.read_words(path, format, verbatim=verbatim, spaced=spaced)
+        words = datasets.read_words(file, format, verbatim=verbatim, spaced=spaced)
     note(f"Learning from {len(words):,} word types")
     report = morphology_report(
         theory,
@@ -82,7 +79,7 @@ def command(
         gold=gold,
         try_rules=try_rule or (),
         analyse=analyse or (),
-        files=out is not None,
+        figures=out is not None,
         **options,
     )
     emit(report, out)

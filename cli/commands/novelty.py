@@ -7,23 +7,25 @@ import typer
 
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
-from ..common import Chains, Draws, Out, Seed, Warmup, Workers, emit, note
+from ..common import Out, Run, emit
 
 LARGE = "english-derivation-large"
 File = Annotated[
     Path | None,
-    typer.Argument(metavar="[FILE]", help="Trees, or the name of a data set.", show_default=LARGE),
+    typer.Argument(help="Trees, or the name of a data set.", show_default=LARGE),
 ]
 Folder = Annotated[
     Path | None, typer.Option(help="A folder that holds TUBELEX.", show_default="download it")
 ]
 Sizes = Annotated[
     list[int] | None,
-    typer.Option("--size", min=1, help="Tokens in a sample; repeat.", show_default="three sizes"),
+    typer.Option(
+        "--sample-size", min=1, help="Tokens in a sample. Repeatable.", show_default="three sizes"
+    ),
 ]
 Models = Annotated[
     list[str] | None,
-    typer.Option("--model", help=f"Repeat for each: {grammar.MODEL_NAMES}.", show_default="all"),
+    typer.Option("--model", help=f"{grammar.MODEL_NAMES}. Repeatable.", show_default="all"),
 ]
 Seating = Annotated[
     str | None,
@@ -32,18 +34,15 @@ Seating = Annotated[
 
 
 def command(
+    *,
     file: File = None,
     counts: grammar.Counts = None,
     folder: Folder = None,
     sizes: Sizes = None,
     models: Models = None,
     seating: Seating = None,
-    chains: Chains = 4,
-    warmup: Warmup = None,
-    draws: Draws = None,
-    seed: Seed = 0,
-    workers: Workers = None,
-    out: Out = Path("results/novelty"),
+    run: Run,
+    out: Out = None,
 ) -> None:
     """Score theories and Baayen's P by how often each affix forms new words in held-out text."""
     from ...analysis import zoo
@@ -57,6 +56,5 @@ def command(
         raise InputError(f"--folder goes only with {LARGE}")
     else:
         corpus = grammar.read_corpus(file, counts)
-    note(f"Fitting {', '.join(model.name for model in theories)} to samples of {corpus!r}")
-    options = {"chains": chains, "warmup": warmup, "draws": draws, "workers": workers}
-    emit(held_out_novelty(theories, corpus, sizes, seating=seating, seed=seed, **options), out)
+    grammar.note_fitting(theories, corpus)
+    emit(held_out_novelty(theories, corpus, sizes, seating=seating, **vars(run)), out)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..common import Draws, Seed, Warmup, Workers, emit, note
+from ..common import Draws, Seed, Warmup, Workers, emit
 from .novelty import Folder
 
 Page = Annotated[
@@ -15,14 +15,16 @@ Page = Annotated[
 Only = Annotated[
     list[str] | None,
     typer.Option(
-        help="Repeat for each: past-tense, development, derivation or novelty.", show_default="all"
+        help="past-tense, development, derivation or novelty. Repeatable.", show_default="all"
     ),
 ]
 Childes = Annotated[
     Path | None, typer.Option(help="A CHILDES folder or archive.", show_default="english-verbs")
 ]
 Ratings = Annotated[Path | None, typer.Option(help="Albright and Hayes's ratings.")]
-Chains = Annotated[int | None, typer.Option(min=1, help="Number of chains.")]
+Chains = Annotated[
+    int | None, typer.Option(min=1, help="Number of chains.", show_default="by experiment")
+]
 Out = Annotated[Path, typer.Option(file_okay=False, help="Folder for the tables and figures.")]
 
 
@@ -49,7 +51,6 @@ def command(
         folder=folder,
         childes=childes,
         ratings=ratings,
-        announce=note,
         chains=chains,
         warmup=warmup,
         draws=draws,

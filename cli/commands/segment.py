@@ -124,7 +124,7 @@ def command(
         category=category,
         gold=gold,
         skip_unparsable=skip_unparsable,
-        files=out is not None,
+        figures=out is not None,
         start=start,
         resample_labels=labels,
         anneal=anneal,

@@ -114,6 +114,6 @@ def _quantities(variables: Mapping[str, Any], counts: Any, affixes: list[str]) -
         **{f"the chance of {count} tables": tables == count for count in counts},
     }
     for column, affix in enumerate(affixes):
-        quantities[f"the mean novelty of {affix}"] = variables["novelty"][:, column]
+        quantities[f"the mean novelty of {affix}"] = variables["novel_given_affix"][:, column]
         quantities[f"the mean mass of {affix}"] = variables["affix_mass"][:, column]
     return {name: np.asarray(values, float) for name, values in quantities.items()}

@@ -160,16 +160,16 @@ class GenericKernel(Kernel[GenericState]):
         return observed
 
     def dims(self) -> Mapping[str, Sequence[str]]:
-        by_restaurant = dict.fromkeys(["tables", "discount", "concentration"], (self._dim,))
+        by_restaurant = dict.fromkeys(["tables", "discount", "concentration"], ("restaurant",))
         return {**by_restaurant, **Novelty.dims}
 
     def coords(self) -> Mapping[str, Sequence[Any]]:
-        labels = {}
-        for memoizer in self.circuit.memoizers:
+        labels, memoizers = {}, self.circuit.memoizers
+        for memoizer in memoizers:
             for key, number in zip(memoizer.keys, memoizer.restaurants, strict=True):
                 label = _label(key)
-                labels[number] = f"{memoizer.name}[{label}]" if self._dim == "restaurant" else label
-        return {self._dim: [labels[key] for key in sorted(labels)], "affix": self.novelty.names}
+                labels[number] = f"{memoizer.name}[{label}]" if len(memoizers) > 1 else label
+        return {"restaurant": [labels[key] for key in sorted(labels)], "affix": self.novelty.names}
 
     def monitored(self, posterior: xr.Dataset) -> xr.Dataset:
         return base.monitored(posterior)
@@ -231,15 +231,6 @@ class GenericKernel(Kernel[GenericState]):
         values = np.array(arrays["hyperparameters"], float)
         counts = self.circuit.counts(outcomes, customers, tables, *self.restaurants.split(values))
         return GenericState(seats, counts, values, new_scratch(graph))
-
-    @property
-    def _dim(self) -> str:
-        memoizers = self.circuit.memoizers
-        if len(memoizers) == 1:
-            for kind, name in ((str, "category"), (Tree, "rule")):
-                if all(isinstance(key, kind) for key in memoizers[0].keys):
-                    return name
-        return "restaurant"
 
     def _parts(self, state: GenericState) -> tuple[Graph, Counts, Seats, Scratch]:
         return self.graph, state.counts, state.seats, state.scratch

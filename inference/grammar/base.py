@@ -34,7 +34,7 @@ class GrammarFit(Fit, ParsesStrings):
 
     By chain and draw, its `posterior` has `log_joint`, `n_tables` and `novel_mass`, the chance
     that a word is new. By affix too it has `affix_mass`, the chance that a word has that top rule,
-    and `novelty`, the chance that such a word is new.
+    and `novel_given_affix`, the chance that such a word is new.
     """
 
     model: GrammarModel
@@ -176,9 +176,11 @@ def affix_rules(corpus: Corpus, grammar: Grammar) -> dict[str, Tree]:
 
 def affix_productivity(posterior: xr.Dataset) -> xr.Dataset:
     """For each draw and affix, `novel_given_affix` and `affix_given_novel`."""
-    novel = posterior["novelty"] * posterior["affix_mass"]
+    novel = posterior["novel_given_affix"] * posterior["affix_mass"]
     share = novel / posterior["novel_mass"]
-    return xr.Dataset({"novel_given_affix": posterior["novelty"], "affix_given_novel": share})
+    return xr.Dataset(
+        {"novel_given_affix": posterior["novel_given_affix"], "affix_given_novel": share}
+    )
 
 
 def monitored(posterior: xr.Dataset) -> xr.Dataset:
@@ -186,7 +188,9 @@ def monitored(posterior: xr.Dataset) -> xr.Dataset:
     names = [str(name) for name in posterior["affix"].values]
     suffixes = [name for name in names if "-:" not in name][:MONITORED_AFFIXES]
     largest = list(dict.fromkeys([*names[:MONITORED_AFFIXES], *suffixes]))
-    return posterior[["log_joint", "n_tables", "novelty"]].isel(affix=[*map(names.index, largest)])
+    return posterior[["log_joint", "n_tables", "novel_given_affix"]].isel(
+        affix=[*map(names.index, largest)]
+    )
 
 
 def analyses_table(ways: Iterable[tuple[Sequence[Tree], float]], log_total: float) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from .forest import forest_of, rule_categories
 class Novelty:
     """The affixes of a corpus, and the posterior variables that describe their productivity."""
 
-    dims: ClassVar = {"affix_mass": ("affix",), "novelty": ("affix",)}
+    dims: ClassVar = {"affix_mass": ("affix",), "novel_given_affix": ("affix",)}
 
     def __init__(self, corpus: Corpus, grammar: Grammar) -> None:
         affixes = affix_rules(corpus, grammar)
@@ -37,7 +37,7 @@ class Novelty:
         by_category = np.bincount(self._category_of_word, seen, len(roots))
         return {
             "affix_mass": masses * roots[self._category_of_affix],
-            "novelty": _remainder(by_affix / masses),
+            "novel_given_affix": _remainder(by_affix / masses),
             "novel_mass": _remainder((by_category * roots).sum()),
         }
 

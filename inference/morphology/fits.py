@@ -28,7 +28,7 @@ class MorphologyFit(Fit):
 
     @property
     @abstractmethod
-    def analyses(self) -> Mapping[str, Analysis]:
+    def _analyses(self) -> Mapping[str, Analysis]:
         """Each encoded word's analysis, in the order of `words`."""
 
     @abstractmethod
@@ -41,7 +41,7 @@ class MorphologyFit(Fit):
 
     def segmentation(self) -> pd.DataFrame:
         """Each word's underlying stem and suffix ("" for none), most frequent word first."""
-        return self._table(self.analyses.values())
+        return self._table(self._analyses.values())
 
     def signatures(self) -> pd.DataFrame:
         """Each set of suffixes, with the stems that take just those, the largest first."""
@@ -49,7 +49,7 @@ class MorphologyFit(Fit):
         suffixes: dict[str, set[str]] = defaultdict(set)
         tokens: Counter[str] = Counter()
         for (stem, suffix, _), count in zip(
-            self.analyses.values(), self.words.counts.values(), strict=True
+            self._analyses.values(), self.words.counts.values(), strict=True
         ):
             suffixes[stem].add(suffix)
             tokens[stem] += count
@@ -62,14 +62,14 @@ class MorphologyFit(Fit):
         ]
         return pd.DataFrame(rows, columns=["signature", "stems", "tokens", "examples"])
 
-    def analyse(self, words: str | Iterable[str]) -> pd.DataFrame:
+    def analyses(self, words: str | Iterable[str]) -> pd.DataFrame:
         """The best stem and suffix for any words. Those in the data keep their analysis.
 
         An unseen word weighs each suffix and rule by its use, and each stem by its number of words
         or, if it is new, by its letters. `known_stem` tells which.
         """
         encoded = [self._encode(word) for word in ([words] if isinstance(words, str) else words)]
-        found = [self.analyses.get(word) or self._guess(word) for word in encoded]
+        found = [self._analyses.get(word) or self._guess(word) for word in encoded]
         known = [stem in self._use[0] for stem, _, _ in found]
         return self._table(found).assign(known_stem=known)
 
@@ -84,7 +84,7 @@ class MorphologyFit(Fit):
         decode = self.alphabet.decode
         trees = (
             Tree("Word", [Tree("Stem", [decode(stem)]), *filter(None, [decode(suffix)])])
-            for stem, suffix, _ in self.analyses.values()
+            for stem, suffix, _ in self._analyses.values()
         )
         return Corpus(zip(trees, self.words.counts.values(), strict=True), self.words.name)
 
@@ -123,7 +123,7 @@ class MorphologyFit(Fit):
 
     @cached_property
     def _use(self) -> tuple[Counter[str], Counter[str], list[Change], LetterModel]:
-        stems, suffixes, changes = zip(*self.analyses.values(), strict=True)
+        stems, suffixes, changes = zip(*self._analyses.values(), strict=True)
         letters = LetterModel(set(stems), self.alphabet.letters)
         return Counter(stems), Counter(suffixes), sorted({*changes, NO_CHANGE}), letters
 

@@ -65,7 +65,7 @@ class JointFit(SampledFit, MorphologyFit):
         encoded = list(map(alphabet.encode, words))
         if model.suffixes is None:
             mdl = MDLMorphology(
-                counts="types", min_stem=model.min_stem, max_suffix=model.max_suffix
+                count_by="types", min_stem=model.min_stem, max_suffix=model.max_suffix
             )
             lexicon = search(mdl, words, alphabet)[1]
             sizes = {signature: len(stems) for signature, stems in lexicon.members.items() if stems}
@@ -103,7 +103,7 @@ class JointFit(SampledFit, MorphologyFit):
         return Contents({**self._describe_words(), **own, "candidates": self.sampler.analyses})
 
     @cached_property
-    def analyses(self) -> Mapping[str, Analysis]:
+    def _analyses(self) -> Mapping[str, Analysis]:
         pairs = zip(self.sampler.analyses, self._best.tolist(), strict=True)
         return {join(*own[0]): own[best] for own, best in pairs}
 
@@ -118,7 +118,7 @@ class JointFit(SampledFit, MorphologyFit):
         `words` is the mean number of words that use it, and `rate` their share of the context's.
         """
         examples = defaultdict(list)
-        for word, (stem, suffix, change) in self.analyses.items():
+        for word, (stem, suffix, change) in self._analyses.items():
             if change != NO_CHANGE:
                 examples[change, self.alphabet.context(stem, suffix, REACH)].append(word)
         words, used = self._rule_words.mean(axis=0), (self._rule_words > 0).mean(axis=0)
@@ -150,7 +150,7 @@ class JointFit(SampledFit, MorphologyFit):
     @cached_property
     def _attested(self) -> dict[tuple[str, str], Change]:
         """The commonest word has the last say."""
-        return {(stem, suffix): own for stem, suffix, own in reversed([*self.analyses.values()])}
+        return {(stem, suffix): own for stem, suffix, own in reversed([*self._analyses.values()])}
 
     @cached_property
     def _chosen(self) -> NDArray[Any]:

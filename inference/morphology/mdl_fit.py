@@ -76,7 +76,7 @@ class MDLFit(MorphologyFit):
         return Contents(header, {"cuts": cuts})
 
     @cached_property
-    def analyses(self) -> Mapping[str, Analysis]:
+    def _analyses(self) -> Mapping[str, Analysis]:
         lexicon = self._state.lexicon
         return {word: lexicon.analyses[word] for word in lexicon.counts}
 
@@ -168,7 +168,7 @@ class MDLFit(MorphologyFit):
         users: dict[Rule, dict[str, str]] = defaultdict(dict)
         # The commonest suffixes make the best examples.
         popularity = suffix_stems(self._state.lexicon)
-        ordered = sorted(self.analyses.items(), key=lambda own: -popularity[own[1][1]])
+        ordered = sorted(self._analyses.items(), key=lambda own: -popularity[own[1][1]])
         for word, (stem, suffix, change) in ordered:
             if suffix and (context := self.alphabet.context(stem, suffix)) in changing:
                 users[Rule(change, context)].setdefault(stem, word)

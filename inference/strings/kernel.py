@@ -138,10 +138,10 @@ class StringKernel(Kernel[State]):
         }
 
     def dims(self) -> Mapping[str, Sequence[str]]:
-        return dict.fromkeys(["tables", "customers", "discount", "concentration"], ("category",))
+        return dict.fromkeys(["tables", "customers", "discount", "concentration"], ("restaurant",))
 
     def coords(self) -> Mapping[str, Sequence[Any]]:
-        return {"category": self.layout.priors.keys}
+        return {"restaurant": self.layout.priors.keys}
 
     def monitored(self, posterior: xr.Dataset) -> xr.Dataset:
         return posterior[["log_joint", "n_tables"]]

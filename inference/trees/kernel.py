@@ -187,12 +187,12 @@ class TreeKernel(Kernel[ChainState]):
         }
 
     def dims(self) -> Mapping[str, Sequence[str]]:
-        by_restaurant = dict.fromkeys(["tables", "discount", "concentration"], (self._dim,))
+        by_restaurant = dict.fromkeys(["tables", "discount", "concentration"], ("restaurant",))
         return {**by_restaurant, **self.novelty.dims}
 
     def coords(self) -> Mapping[str, Sequence[Any]]:
         labels = [self.layout.grammar.affixes.get(key, str(key)) for key in self._keys]
-        return {self._dim: labels, "affix": self.novelty.names}
+        return {"restaurant": labels, "affix": self.novelty.names}
 
     def monitored(self, posterior: xr.Dataset) -> xr.Dataset:
         return base.monitored(posterior)
@@ -242,10 +242,6 @@ class TreeKernel(Kernel[ChainState]):
     @property
     def _keys(self) -> list[Any]:
         return self.layout.keys
-
-    @property
-    def _dim(self) -> str:
-        return self.layout.model.restaurants
 
     def _histograms(self, state: ChainState) -> hyper.Histograms:
         restaurants, sizes = sweeps.table_sizes(state.seats)

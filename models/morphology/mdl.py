@@ -38,14 +38,14 @@ class MorphologyModel(Model):
 class MDLMorphology(MorphologyModel):
     """Signatures and spelling rules under a description-length prior.
 
-    `prior` is "modified", "goldsmith" or a subclass of `GoldsmithPrior`. With `counts="types"`,
+    `prior` is "modified", "goldsmith" or a subclass of `GoldsmithPrior`. With `count_by="types"`,
     each word counts once. The search makes no stem shorter than `min_stem`, and no suffix longer
     than `max_suffix`.
     """
 
     prior: str | GoldsmithPrior = "modified"
     rules: bool = True
-    counts: str = "auto"
+    count_by: str = "auto"
     vowels: Collection[str] | None = None
     min_stem: int = 3
     max_suffix: int = 8
@@ -55,7 +55,7 @@ class MDLMorphology(MorphologyModel):
             raise InputError(f"prior must be an instance: {self.prior.__name__}()")
         if not isinstance(self.prior, GoldsmithPrior):
             require_one_of("prior", self.prior, *PRIORS)
-        require_one_of("counts", self.counts, "auto", "tokens", "types")
+        require_one_of("count_by", self.count_by, "auto", "tokens", "types")
         require_whole("min_stem", self.min_stem)
         require_whole("max_suffix", self.max_suffix)
         if self.rules not in (True, False):
@@ -101,9 +101,9 @@ class MDLMorphology(MorphologyModel):
 
         There the cost of the corpus swamps the prior, and the best grammar lists every word whole.
         """
-        if self.counts == "auto":
+        if self.count_by == "auto":
             return len(words) < 1000 or words.n_tokens <= MAX_TOKENS_PER_TYPE * len(words)
-        return self.counts == "tokens"
+        return self.count_by == "tokens"
 
     def weighted(self, words: WordList) -> WordList:
         """The words with the counts that this model sees."""

@@ -105,7 +105,7 @@ def test_novelty_and_samples_follow_the_probabilities_of_words(model):
     ness = chances[:, 0] + chances[:, 3]
     posterior = result.posterior.isel(chain=0, affix=0)
     assert posterior["affix_mass"].values == pytest.approx(ness)
-    assert posterior["novelty"].values == pytest.approx(chances[:, 3] / ness)
+    assert posterior["novel_given_affix"].values == pytest.approx(chances[:, 3] / ness)
     assert posterior["novel_mass"].values == pytest.approx(chances[:, 3:].sum(axis=1))
     said = result.sample(2000, seed=1)
     shares = [said.count(word) / len(said) for word in words]

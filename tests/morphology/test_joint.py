@@ -181,7 +181,7 @@ def test_english_inflection_with_doubling():
         assert found.loc[word].tolist() == [stem, suffix]
     assert fit.rules().set_index("rule").loc["ε → p / CVpeC", "kind"] == "double"
     assert [fit.inflect(stem, "ed") for stem in ("glip", "gleep")] == ["glipped", "gleeped"]
-    assert fit.analyse("glipped").loc[0, "stem"] == "glip"
+    assert fit.analyses("glipped").loc[0, "stem"] == "glip"
 
 
 def test_a_saved_run_resumes_exactly_whatever_the_workers(english, tmp_path):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from wuglab import datasets, inference
-from wuglab.analysis.morphology import compare_priors, read_gold, score
+from wuglab.analysis.morphology import compare_priors, morphology_scores, read_gold
 from wuglab.cli.main import main
 
 MORPHYNET = """carry\tcarried\tV|PST\tcarry|ed
@@ -38,7 +38,7 @@ def test_scores_match_a_worked_example(tmp_path):
         ("buildings", "buildings", ""),
         ("went", "wen", "t"),
     ]
-    found = score(pd.DataFrame(rows, columns=["word", "stem", "suffix"]), gold)
+    found = morphology_scores(pd.DataFrame(rows, columns=["word", "stem", "suffix"]), gold)
     assert found.to_dict() == pytest.approx(
         {
             "words": 6,

@@ -76,7 +76,7 @@ def test_english_rules_and_their_use():
     assert searched.inflect("splive", "ing") == "spliving"
     assert searched.inflect("month", "s") == "months"
     assert searched.inflect("splive", "") == "splive"
-    found = searched.analyse(["Using", "wugs", "websiting"])
+    found = searched.analyses(["Using", "wugs", "websiting"])
     assert found[["stem", "suffix"]].values.tolist() == [
         ["use", "ing"],
         ["wug", "s"],
@@ -127,7 +127,7 @@ def test_phonemes_of_several_characters_give_the_same_analysis(english):
 
 def test_huge_counts_do_not_wipe_out_the_morphology(english):
     huge = WordList({word: 10_000 * count for word, count in english.most_frequent(2000).items()})
-    auto, tokens = (inference.fit(MDLMorphology(counts=own), huge) for own in ("auto", "tokens"))
+    auto, tokens = (inference.fit(MDLMorphology(count_by=own), huge) for own in ("auto", "tokens"))
     assert (auto.segmentation()["suffix"] != "").sum() > (
         tokens.segmentation()["suffix"] != ""
     ).sum()

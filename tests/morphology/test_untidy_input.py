@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from wuglab import inference, models
-from wuglab.analysis.morphology import morphology_report, score
+from wuglab.analysis.morphology import morphology_report, morphology_scores
 from wuglab.datasets import InputError, WordList, read_words
 from wuglab.datasets.segmentations import read_gold
 from wuglab.inference import fits
@@ -89,10 +89,10 @@ def test_gold_suffixes_as_linguists_write_them(write):
 
 def test_a_segmentation_that_pandas_read_back_is_scored():
     table = pd.read_csv(io.StringIO("word,stem,suffix\nuse,use,\nused,use,ed\n"))
-    scores = score(table, {"use": {("use", "")}, "used": {("use", "ed")}})
+    scores = morphology_scores(table, {"use": {("use", "")}, "used": {("use", "ed")}})
     assert scores["both"] == scores["boundary_f"] == 1
     with pytest.raises(InputError, match="list of analyses"):
-        score(table, {"used": ("use", "ed")})
+        morphology_scores(table, {"used": ("use", "ed")})
 
 
 def test_numpy_settings_survive_saving(tmp_path):
@@ -105,7 +105,7 @@ def test_numpy_settings_survive_saving(tmp_path):
 
 def test_words_are_analysed_as_they_would_be_read():
     fit = inference.fit(models.MDLMorphology(), WordList.from_text("İyi don’t"))
-    assert fit.analyse(["İyi", "Don’t"])["known_stem"].all()
+    assert fit.analyses(["İyi", "Don’t"])["known_stem"].all()
 
 
 def test_notebook_views(searched):
@@ -115,7 +115,7 @@ def test_notebook_views(searched):
 
 
 def test_a_rule_that_fits_no_word_does_not_cost_the_report():
-    report = morphology_report(models.MDLMorphology(), VERBS, try_rules=["y -> i"], files=False)
+    report = morphology_report(models.MDLMorphology(), VERBS, try_rules=["y -> i"], figures=False)
     assert "would reanalyse none" in str(report)
 
 
@@ -128,6 +128,6 @@ def test_a_run_interrupted_in_warmup_is_kept(monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(fits, "advance", stop_early)
-    report = morphology_report(models.MDLMorphology(), VERBS, files=False, **SHORT)
+    report = morphology_report(models.MDLMorphology(), VERBS, figures=False, **SHORT)
     assert report.interrupted and "warmup" in str(report)
     assert "MDLMorphology" in report.fits["fit"]._repr_html_()

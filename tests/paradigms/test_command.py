@@ -56,19 +56,21 @@ def test_a_folder_gives_tables_regressions_and_figures(folder, monkeypatch, caps
     assert "results" not in message
 
 
-def test_an_interrupted_folder_resumes(folder, tmp_path):
-    def interrupt(message):
+def test_an_interrupted_folder_resumes(folder, tmp_path, capsys, monkeypatch):
+    def interrupt(message, show):
         if "bbb" in message:
             raise KeyboardInterrupt
 
     def states(**changes):
-        lines = []
-        found = survey(folder, [20], progress=lines.append, **{**options, **changes})
+        capsys.readouterr()
+        found = survey(folder, [20], **{**options, **changes})
+        lines = capsys.readouterr().err.splitlines()
         return found, [line.split()[-1] for line in lines]
 
-    options = {"workers": 1, "checkpoints": tmp_path / "saved"}
-    with pytest.raises(KeyboardInterrupt):
-        survey(folder, [20], progress=interrupt, **options)
+    options = {"workers": 1, "checkpoint": tmp_path / "saved"}
+    with pytest.raises(KeyboardInterrupt), monkeypatch.context() as patch:
+        patch.setattr("wuglab.analysis.paradigms.surveys.announce", interrupt)
+        survey(folder, [20], **options)
     resumed, seen = states()
     assert seen == ["resumed", "resumed", "skipped", "done"]
     unbroken = survey(folder, [20], workers=1)

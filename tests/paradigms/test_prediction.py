@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wuglab import analysis, datasets
-from wuglab.analysis.paradigms import Analogies, NearestNeighbours, distance_matrix, summarize
+from wuglab.analysis.paradigms import Analogies, NearestNeighbours, distance_matrix, system_measures
 from wuglab.datasets import InputError, Paradigms
 from wuglab.datasets.paradigms import DataWarning
 
@@ -159,7 +159,10 @@ def test_english_samples():
     assert len(pairs) == 3 * 20
     assert (pairs["total"] == 200).all()
     assert pairs.groupby("repeat")["correct"].sum().nunique() > 1
-    small, large = summarize(pairs), summarize(analysis.complexity(english, "V", 3000, workers=1))
+    small, large = (
+        system_measures(pairs),
+        system_measures(analysis.complexity(english, "V", 3000, workers=1)),
+    )
     assert 0.8 < small["accuracy"] < large["accuracy"] < 1
     assert Analogies(english, "NFIN;V", "V;PST", "V").predict("blorify").form == "blorified"
 

@@ -137,7 +137,7 @@ def test_a_corpus_without_pasts_is_refused(trees, message):
         analysis.past_tense(None, Corpus(trees))
 
 
-@pytest.mark.parametrize("arguments", [{"stems": " "}, {"stems": []}, {"slot": "3SG"}])
+@pytest.mark.parametrize("arguments", [{"verbs": " "}, {"verbs": []}, {"slot": "3SG"}])
 def test_a_wug_test_refuses_what_it_cannot_test(fit, arguments):
     with pytest.raises(InputError):
         analysis.wug_test(fit, **arguments)

@@ -7,7 +7,7 @@ from regression.regression_tables import small_table
 from scipy import stats
 
 from wuglab import inference, models
-from wuglab.analysis.regression import forest_plot, group_plot, predictive_check, size_effect
+from wuglab.analysis.regression import plot_groups, plot_parameters, plot_predictive, size_effect
 from wuglab.datasets import InputError
 from wuglab.inference.diagnostics import arviz
 from wuglab.models.regression import Regression, column
@@ -48,10 +48,10 @@ def test_summaries_loo_and_figures():
     assert in_sample - 10 < fit.loo(200).iloc[0] < in_sample
     assert abs(fit.predictive(100).sum("row").mean() - table["correct"].sum()) < 10
 
-    labels = [label.get_text() for label in group_plot(fit).axes[0].get_yticklabels()]
+    labels = [label.get_text() for label in plot_groups(fit).axes[0].get_yticklabels()]
     assert sorted(labels) == ["a", "b", "b2", "c"]
-    assert len(forest_plot(fit).axes[0].get_yticks()) == 5
-    assert predictive_check(fit, 8).axes[0].get_xlabel() == "accuracy"
+    assert len(plot_parameters(fit).axes[0].get_yticks()) == 5
+    assert plot_predictive(fit, 8).axes[0].get_xlabel() == "accuracy"
 
 
 def test_one_part_of_speech_and_two_sizes():

@@ -204,7 +204,7 @@ def test_no_chain_starts_in_the_verbs_poor_basin():
     """Storing every verb form is stable, though computing most has far more mass."""
     verbs = datasets.load("english-verbs")
     fit = inference.fit(models.FragmentGrammar(), verbs, warmup=5, draws=1)
-    assert (fit.posterior["tables"].sel(category="V") < len(verbs) / 3).all()
+    assert (fit.posterior["tables"].sel(restaurant="V") < len(verbs) / 3).all()
 
 
 def test_resuming_respects_a_checkpoint(tmp_path):

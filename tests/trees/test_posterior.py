@@ -171,4 +171,6 @@ def test_a_missing_correction_is_noticed():
 def test_arviz_takes_the_posterior():
     fit = inference.fit(models.FragmentGrammar(), SHARED)
     summary = arviz.summary(fit.posterior)
-    assert {"log_joint", "n_tables", "discount[N]", "novelty[ness:A>N]"} <= set(summary.index)
+    assert {"log_joint", "n_tables", "discount[N]", "novel_given_affix[ness:A>N]"} <= set(
+        summary.index
+    )
