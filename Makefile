@@ -31,4 +31,4 @@ types: $(READY) .venv/linked/wuglab
 	cd .venv/linked && ../bin/mypy --config-file ../../pyproject.toml $(PACKAGES:%=-p wuglab.%)
 
 layers: $(READY) .venv/linked/wuglab
-	cd .venv/linked && ../bin/lint-imports --config ../../pyproject.toml --no-cache
+	cd .venv/linked && ../bin/lint-imports --no-cache --no-logo ../../pyproject.toml

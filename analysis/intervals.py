@@ -23,6 +23,7 @@ def bounds(draws: ArrayLike, interval: float = 0.95) -> NDArray[Any]:
 def correlation(draws: pd.DataFrame, reference: pd.Series, method: str) -> dict[str, float]:
     """Pearson's or Spearman's correlation of each row with `reference`: mean `r`, `low`, `high`.
 
+    The interval is the central 95%, widened if need be to hold the mean.
     It is undefined for fewer than three items, or if either side is constant.
     """
     x, y = draws[reference.index], reference
@@ -35,7 +36,9 @@ def correlation(draws: pd.DataFrame, reference: pd.Series, method: str) -> dict[
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         r = rows @ target / (np.linalg.norm(rows, axis=1) * np.linalg.norm(target))
         low, high = bounds(r)
-    return {"r": float(r.mean()), "low": float(low), "high": float(high)}
+    # On a few items nearly all draws have one rank order, and the rest pull the mean past it.
+    mean = r.mean() if np.ptp(r) else r[0]
+    return {"r": float(mean), "low": float(min(low, mean)), "high": float(max(high, mean))}
 
 
 def with_interval(value: float, low: float, high: float, digits: int = 3) -> str:

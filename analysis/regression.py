@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from ..datasets.errors import InputError
-from .style import COLOURS, new_figure
+from .style import COLOURS, GREY, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -93,7 +93,7 @@ def plot_predictive(fit: RegressionFit, draws: int = 60, seed: int = 0, title: s
         left.set(xlabel=name, ylabel="share of rows at or below")
         left.legend()
         right.scatter(again.mean(axis=0), observed, s=6, alpha=0.4, linewidths=0)
-        right.axline((observed[0], observed[0]), slope=1, color=COLOURS[7], linewidth=0.8)
+        right.axline((observed[0], observed[0]), slope=1, color=GREY, linewidth=0.8)
         right.set(xlabel=f"mean drawn {name}", ylabel=f"observed {name}")
         figure.suptitle(title or fit.model.name)
     return figure
@@ -105,7 +105,7 @@ def _forest(panels: dict[str, pd.DataFrame], title: str) -> Figure:
     with new_figure(1, len(panels), size=size, sharey=True) as (figure, axes):
         for panel, (label, table) in zip(axes[0], panels.items(), strict=True):
             places = np.arange(count)
-            panel.axvline(0, color=COLOURS[7], linewidth=0.8)
+            panel.axvline(0, color=GREY, linewidth=0.8)
             panel.hlines(places, table["2.5%"], table["97.5%"], linewidth=1)
             panel.hlines(places, table["25%"], table["75%"], linewidth=3)
             panel.plot(table["median"], places, "o", color="black", markersize=3)

@@ -9,11 +9,12 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
 
-from ..datasets.drawing import COLOURS
+from ..datasets.drawing import COLOURS, GREY
 
-__all__ = ["COLOURS", "MARKERS", "new_figure", "to_png"]
+__all__ = ["COLOURS", "GREY", "MARKERS", "new_figure", "to_png"]
 
-MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+# Their number is odd, so that series which share a colour differ in marker.
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<")
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),

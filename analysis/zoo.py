@@ -12,7 +12,7 @@ import pandas as pd
 from .. import inference, models
 from ..datasets.corpus import Corpus
 from ..datasets.errors import InputError
-from ..inference.fits import Fit
+from ..inference.fits import Fit, Sampling
 from ..inference.parallel import side_by_side
 
 Theories = Iterable[Any] | Mapping[str, Any] | None
@@ -28,6 +28,7 @@ NAMES = {
     "affix-grammar": "AffixGrammar",
 }
 FIVE = tuple(NAMES)[:5]
+_TREE_OPTIONS = {"seating", "grammar", "kernel", "keep"}
 
 
 def theories(names: Iterable[str] = FIVE, **settings: Any) -> list[Any]:
@@ -73,6 +74,8 @@ def fit_all(
     """
     items, folder = named(given), options.pop("checkpoint", None)
     fits = {name: item for name, item in items.items() if isinstance(item, Fit)}
+    # Fits that are given use no option, but a misspelt one must not pass in silence.
+    Sampling.of({name: options[name] for name in options.keys() - _TREE_OPTIONS})
     for name, fit in fits.items():
         if getattr(fit, "corpus", corpus).checksum != corpus.checksum:
             raise InputError(f"{name} was fitted to another corpus")

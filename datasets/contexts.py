@@ -4,11 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from heapq import nlargest
 from types import MappingProxyType
 
 from .errors import InputError, excerpt
 from .files import normalize
 from .tables import parse_count
+from .views import html_view
 
 
 class ContextCounts(Mapping[str, Mapping[str, int]]):
@@ -58,3 +60,13 @@ class ContextCounts(Mapping[str, Mapping[str, int]]):
     def __repr__(self) -> str:
         sizes = f"{len(self):,} words, {len(self.cues):,} cues, {self.n_tokens:,} tokens"
         return f"<ContextCounts: {sizes}>"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        rows = [
+            (word, sum(cues.values()), ", ".join(nlargest(5, cues, key=cues.__getitem__)))
+            for word, cues in self._counts.items()
+        ]
+        table = pd.DataFrame(rows, columns=["word", "tokens", "commonest cues"])
+        return html_view(repr(self), table.sort_values("tokens", ascending=False, kind="stable"))

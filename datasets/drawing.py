@@ -9,8 +9,13 @@ from typing import Any, NamedTuple
 Tree = Any
 """Anything with a `label` and `children`. Trees import this module to draw themselves."""
 
-# Okabe and Ito's colours stay apart under the common kinds of colour blindness.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+COLOURS = (
+    # Okabe and Ito's colours stay apart under the common kinds of colour blindness.
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"),
+    # Further series take Paul Tol's muted ones.
+    *("#332288", "#882255", "#999933", "#AA4499", "#117733", "#CC6677", "#44AA99", "#DDCC77"),
+)
+GREY = COLOURS[7]
 
 
 class Symbol(NamedTuple):

@@ -174,7 +174,7 @@ def _split(text: str, separator: str, path: PathLike, probing: bool = False) -> 
         for raw in reader:
             spans_lines = reader.line_num > start and not probing
             if spans_lines and any("\n" in c and separator in c for c in raw):
-                message = "a quotation mark runs on over the next rows; double it and quote it"
+                message = 'a quotation mark runs on over the next rows; write a lone " as """"'
                 raise InputError(message, path, start)
             if any(cells := [_clean(cell) for cell in raw]):
                 yield start, cells

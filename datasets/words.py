@@ -230,9 +230,6 @@ def _add_up(rows: list[Row], path: PathLike) -> Counter[str]:
     for line, (word, count) in rows:
         if not word:
             raise InputError("has a count but no word", path, line)
-        if "\n" in word:
-            message = 'a quotation mark runs on over several lines; write the token " as """"'
-            raise InputError(message, path, line)
         counts[word] += parse_count(count, path, line)
     if len(rows) > 2 and word.lower() in ("total", "sum") and 2 * counts[word] == counts.total():
         raise InputError(f"{word!r} adds up the other rows and is no word; remove it", path, line)

@@ -14,6 +14,7 @@ from scipy.special import gammaln, logsumexp
 from ..datasets.corpus import Corpus
 from ..datasets.errors import InputError, excerpt
 from ..datasets.grammar import Grammar
+from ..datasets.views import html_view
 from ..models.base import require_one_of
 from ..models.grammar_model import GrammarModel
 from ..models.settings import lookup
@@ -185,6 +186,11 @@ class ExactPosterior:
             f"<Exact posterior, {self.seating}: log evidence {self.log_evidence:.4f}, "
             f"{sum(self.tables.values()):.2f} tables expected>"
         )
+
+    def _repr_html_(self) -> str:
+        table = pd.DataFrame({"customers": self.customers, "tables": self.tables})
+        table = table.sort_values("customers", ascending=False).rename_axis("fragment")
+        return html_view(repr(self), table, f"{self.model!r} on {repr(self.corpus).strip('<>')}")
 
     @cached_property
     def _counts(self) -> list[Counts]:

@@ -9,7 +9,8 @@ import time
 import traceback
 import warnings
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -45,6 +46,13 @@ class Sampling:
     checkpoint: PathLike | None = None
     """A file to save to as the run goes. The same call resumes from it."""
     checkpoint_seconds: float = 60.0
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """These options, or an error that names one that does not exist."""
+        if unknown := options.keys() - {field.name for field in fields(cls)}:
+            raise InputError(f"fitting this model takes no option {min(unknown)!r}")
+        return cls(**options)
 
     def __post_init__(self) -> None:
         least = {"chains": 1, "warmup": 0, "draws": 1, "seed": 0, "workers": 1}
@@ -147,7 +155,7 @@ class SampledFit(Fit):
         """
         if fixed := sorted(options.keys() & {"chains", "warmup", "seed"}):
             raise InputError(f"{fixed[0]} cannot change when a fit is resumed")
-        sampling = Sampling(draws=draws, **options)
+        sampling = Sampling.of({"draws": draws, **options})
         return self._sample(None if draws is None else self.draws + draws, sampling)
 
     def adopt(self, contents: Contents) -> Self:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..datasets.errors import InputError
+from ..datasets.views import html_view
 from .interpreters import interpreter, require_own_counts
 from .places import site_name
 from .priors import DEFAULT_CONCENTRATION, DEFAULT_DISCOUNT, Prior
@@ -49,6 +50,17 @@ class Restaurant(Generic[Value]):
 
     def __repr__(self) -> str:
         return f"<Restaurant: {self.sizes.sum():.0f} customers at {len(self.tables)} tables>"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        chances = self.weights() / self.weights().sum() if self.tables else np.ones(1)
+        values = [str(table.value) if table.finished else "(unfinished)" for table in self.tables]
+        columns = {"value": values, "customers": self.sizes.astype(int), "chance": chances[:-1]}
+        table = pd.DataFrame(columns).sort_values("customers", ascending=False, kind="stable")
+        note = f"Discount {self.discount:.3g} and concentration {self.concentration:.3g}. "
+        note += f"The next customer opens a table with chance {chances[-1]:.3g}."
+        return html_view(repr(self), table, note)
 
 
 class PitmanYor(Generic[Value]):
@@ -115,6 +127,19 @@ class PitmanYor(Generic[Value]):
                 self._hyperparameter("concentration", key, DEFAULT_CONCENTRATION),
             )
         return self.restaurants[key]
+
+    def __repr__(self) -> str:
+        return f"<PitmanYor {self.name}: {len(self._restaurants)} restaurants>"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        rows = [
+            (str(key), int(own.sizes.sum()), len(own.tables), own.discount, own.concentration)
+            for key, own in self._restaurants.items()
+        ]
+        columns = ["restaurant", "customers", "tables", "discount", "concentration"]
+        return html_view(repr(self), pd.DataFrame(rows, columns=columns))
 
     def _hyperparameter(self, kind: str, key: Hashable, default: Prior) -> float:
         from .sites import draw_hyperparameter

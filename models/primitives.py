@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..datasets.errors import InputError
 from ..datasets.grammar import Grammar
 from ..datasets.tree import Tree
+from ..datasets.views import html_view
 from .interpreters import interpreter, require_own_counts
 from .places import site_name
 from .settings import (
@@ -64,6 +65,17 @@ class Urn(Generic[Outcome]):
         index = choose(site_name(self.name, self._uses), weights, self)
         self._counts[index] += 1
         return self.outcomes[index]
+
+    def __repr__(self) -> str:
+        return f"<Urn {self.name}: {len(self.outcomes)} outcomes, {self._counts.sum():.0f} draws>"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        weights = self.prior + self._counts * self.learns
+        columns = {"outcome": list(map(str, self.outcomes)), "prior": self.prior}
+        table = pd.DataFrame(columns).assign(draws=self._counts, chance=weights / weights.sum())
+        return html_view(repr(self), table)
 
 
 class Urns(Generic[Outcome]):

@@ -8,12 +8,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...datasets.errors import InputError
-from ..style import COLOURS, MARKERS, new_figure
+from ..style import COLOURS, GREY, MARKERS, new_figure
 from .experiment import BASELINE
 from .learners import CONTEXT_TYPES, FLEXIBLE, FREQUENT, Learner
 
 HEADLINE = [Learner(contexts).name for contexts in (FREQUENT, FLEXIBLE, *CONTEXT_TYPES)]
 
+_MOST_CURVES = 7
+_SERIES = [colour for colour in COLOURS if colour != GREY]
 _RATES = ("recall", "precision")
 _REFERENCES = {FREQUENT: ":", FLEXIBLE: "--", BASELINE: "-"}
 _STAGE_LABELS = {
@@ -37,7 +39,7 @@ def plot_grid(curves: pd.DataFrame) -> Figure:
                 if kind == contexts:
                     style = {"label": information, "color": colours[information]}
                 elif kind in _REFERENCES:
-                    style = {"label": kind, "color": COLOURS[-1], "linestyle": _REFERENCES[kind]}
+                    style = {"label": kind, "color": GREY, "linestyle": _REFERENCES[kind]}
                 else:
                     continue
                 for row, measure in enumerate((*_RATES, "cues")):
@@ -62,8 +64,8 @@ def plot_curves(
         present = [
             name for name in next(iter(tables.values()))["learner"].unique() if name != BASELINE
         ]
-        names = [name for name in present if len(present) < len(COLOURS) or name in HEADLINE]
-        names = names or present[: len(COLOURS) - 1]
+        names = [name for name in present if len(present) <= _MOST_CURVES or name in HEADLINE]
+        names = names or present[:_MOST_CURVES]
     size = (max(3.4 * len(tables) + 1, 7.5), 6.2)
     with new_figure(2, len(tables), size=size, sharex="col", sharey="row") as (figure, axes):
         for column, (title, table) in enumerate(tables.items()):
@@ -100,11 +102,11 @@ def _rows_of(table: pd.DataFrame, name: str) -> pd.DataFrame:
 def _bands(panel: Any, table: pd.DataFrame, names: Sequence[str], rate: str) -> None:
     for index, name in enumerate(names):
         _band(panel, _rows_of(table, name), rate, name, index)
-    _line(panel, table[table["learner"] == BASELINE], rate, label=BASELINE, color=COLOURS[-1])
+    _line(panel, table[table["learner"] == BASELINE], rate, label=BASELINE, color=GREY)
 
 
 def _band(panel: Any, rows: pd.DataFrame, rate: str, label: str, index: int) -> None:
-    colour, marker = COLOURS[index % (len(COLOURS) - 1)], MARKERS[index % len(MARKERS)]
+    colour, marker = _SERIES[index % len(_SERIES)], MARKERS[index % len(MARKERS)]
     _line(panel, rows, rate, label=label, color=colour, marker=marker, linewidth=1.2)
     low, high = rows[f"{rate}_low"], rows[f"{rate}_high"]
     panel.fill_between(rows["stage"], low, high, color=colour, alpha=0.12, linewidth=0)

@@ -46,6 +46,9 @@ class NearestNeighbours:
         labels = np.array([number[name] for name in self.classes], np.int32)
         self._classes = Classes(labels, *universal_patterns(len(number)))
 
+    def __repr__(self) -> str:
+        return f"<NearestNeighbours: {len(self.forms):,} forms in {len(self._names):,} classes>"
+
     def predict(self, forms: Iterable[Form]) -> list[Any]:
         """The class of each new form."""
         if isinstance(forms, str):

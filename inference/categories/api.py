@@ -1,6 +1,5 @@
 """`fit` and `load` for the category mixture."""
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,9 +20,7 @@ def fit(model: CategoryMixture, data: Any, **options: Any) -> CategoryFit:
             f"{model.name} needs a mapping from words to their cues' counts, not "
             f"{type(data).__name__}; analysis.categories.mixture_data makes one from speech"
         )
-    if unknown := options.keys() - {field.name for field in dataclasses.fields(Sampling)}:
-        raise InputError(f"{model.name} takes no option {min(unknown)!r}")
-    sampling = Sampling(**options)
+    sampling = Sampling.of(options)
     counts = data if isinstance(data, ContextCounts) else ContextCounts(data)
     return CategoryFit(model, counts, sampling.warmup).run(sampling)
 

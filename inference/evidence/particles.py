@@ -12,7 +12,7 @@ from ...datasets.corpus import Corpus
 from ...datasets.grammar import Grammar
 from ...models.grammar_model import GrammarModel
 from ..generic.kernel import GenericKernel, GenericState
-from ..generic.restaurants import _draw
+from ..generic.restaurants import draw_from_prior
 from ..grammar.automaton import Ints
 from ..trees import export
 from ..trees.kernel import ChainState, TreeKernel
@@ -53,11 +53,7 @@ class CompiledParticles:
     def start(self, count: int, rng: Generator) -> list[ChainState]:
         empty = self.kernel.empty()
         values = np.multiply.outer(empty.nodes["value"], np.ones(count))
-        # The restaurants' own nodes come first, but are drawn after the shared ones.
-        own = self._learned < 2 * len(empty.seats.restaurants)
-        for node in (*self._learned[~own], *self._learned[own]):
-            _, family, first, second = empty.nodes[node]
-            values[node] = _draw(family, values[first], values[second], rng)
+        draw_from_prior(empty.nodes, len(empty.seats.restaurants), values, rng, {})
         states = [self.copy(empty) for _ in range(count)]
         if len(self._learned):
             for state, drawn in zip(states, values.T, strict=True):

@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from ...datasets.corpus import Corpus
 from ...datasets.grammar import Grammar
+from ...datasets.views import html_view
 from ...models.grammar_model import GrammarModel
 from ..grammar.automaton import Floats
 
@@ -49,6 +51,16 @@ class Evidence:
         error = f"± {self.standard_error:.3f}" if self.runs else "(exact)"
         error += "" if self.converged else ", NOT converged"
         return f"<Log evidence of {self.model!r}, {self.seating}: {self.estimate:,.3f} {error}>"
+
+    def _repr_html_(self) -> str:
+        note = f"In nats, for {repr(self.corpus).strip('<>')}."
+        if not self.runs:
+            return html_view(repr(self), note=note)
+        note += f" Runs of {self.particles:,} particles each fall short on average, so the estimate"
+        note += f" is their mean plus {self.correction:.3f}."
+        note += "" if self.converged else f" Beware: {ADVICE}."
+        runs = pd.DataFrame({"log evidence": [f"{run:,.3f}" for run in self.runs]})
+        return html_view(repr(self), runs.rename_axis("run"), note)
 
 
 def pool(increments: Floats) -> tuple[float, float, bool]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
-from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
-from ...datasets.grammar import Grammar
 from ...datasets.tree import Tree
 from ...models.base import require_whole
 from ...models.grammar_model import GrammarModel
@@ -30,21 +29,14 @@ class GenericFit(SampledFit, GrammarFit):
     sampler: GenericKernel
     model: GrammarModel
 
-    def __init__(
-        self,
-        model: GrammarModel,
-        corpus: Corpus,
-        grammar: Grammar,
-        seating: str,
-        keep: int | None = None,
-        program: str | None = None,
-    ) -> None:
-        """`keep` limits each chain's kept draws. `program` is the checksum in a saved fit."""
-        self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
-        keep = None if keep is None else require_whole("keep", keep)
-        self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
+    def __init__(self, *problem: Any, keep: int | None = None, program: str | None = None) -> None:
+        """The arguments are the kernel's, and `program` is the checksum in a saved fit."""
+        self.model, self.corpus, self.grammar, self.seating = problem
+        self.sampler = GenericKernel(self.model, self.corpus, self.grammar, self.seating, keep)
         if program not in (None, self.sampler.circuit.checksum):
-            raise InputError(f"the program of {model.name} has changed since this fit was made")
+            raise InputError(
+                f"the program of {self.model.name} has changed since this fit was made"
+            )
         self._fingerprint = self._trace_witnesses()
 
     def _trace_witnesses(self) -> str:

@@ -58,13 +58,9 @@ class Restaurants:
         """Vectors along the first axis. `given` holds values that are already drawn, by site."""
         values = np.multiply.outer(self.centre, np.ones(size))
         for memoizer, nodes, start in zip(self.memoizers, self._nodes, self._starts, strict=False):
-            own, n_own = values[start:], 2 * len(memoizer.keys)
-            for node in (*range(n_own, len(nodes)), *range(n_own)):
-                _, family, first, second = nodes[node]
-                if given and self.sites[start + node] in given:
-                    own[node] = given[self.sites[start + node]]
-                elif family != hyper.FIXED:
-                    own[node] = _draw(family, own[first], own[second], rng)
+            sites = enumerate(self.sites[start : start + len(nodes)])
+            drawn = {node: given[site] for node, site in sites if given and site in given}
+            draw_from_prior(nodes, len(memoizer.keys), values[start:], rng, drawn)
         return values
 
     def resample(self, values: Floats, restaurants: Ints, sizes: Ints, rng: Generator) -> None:
@@ -86,6 +82,19 @@ class Restaurants:
             nodes, start, own = self._nodes[number].copy(), self._starts[number], owners == number
             nodes["value"] = values[start : start + len(nodes)]
             yield start, nodes, hyper.histograms(positions[own], sizes[own], len(memoizer.keys))
+
+
+def draw_from_prior(
+    nodes: Any, restaurants: int, values: Floats, rng: Generator, drawn: Mapping[int, float]
+) -> None:
+    """Fill in one memoizer's learned values, along the first axis, but for those `drawn`."""
+    # The restaurants' own nodes come first, but depend on the shared ones.
+    for node in (*range(2 * restaurants, len(nodes)), *range(2 * restaurants)):
+        _, family, first, second = nodes[node]
+        if node in drawn:
+            values[node] = drawn[node]
+        elif family != hyper.FIXED:
+            values[node] = _draw(family, values[first], values[second], rng)
 
 
 def _draw(family: int, first: Any, second: Any, rng: Generator) -> Any:

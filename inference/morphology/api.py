@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,7 +32,7 @@ def fit(model: MDLMorphology | PitmanYorMorphology, data: Any, **options: Any) -
     if isinstance(model, PitmanYorMorphology):
         from .joint_fit import JointFit
 
-        sampling = _sampling(model, options)
+        sampling = Sampling.of(options)
         with collector_paused():
             prepared = JointFit.prepare(model, words)
         return prepared.run(sampling)
@@ -43,7 +42,7 @@ def fit(model: MDLMorphology | PitmanYorMorphology, data: Any, **options: Any) -
     if method == "search" and asks_for_chains:
         raise InputError("the search has no chains; for draws, use method='mcmc'")
     start = options.pop("start", None)
-    sampling, alphabet = _sampling(model, options), Alphabet.of(words, model.vowels)
+    sampling, alphabet = Sampling.of(options), Alphabet.of(words, model.vowels)
     with collector_paused():
         analyses = None if start is None else _starting_analyses(start, words, alphabet)
         found, lexicon = search(model, words, alphabet, analyses)
@@ -60,12 +59,6 @@ def load(model: MDLMorphology | PitmanYorMorphology, contents: Contents) -> Morp
 
             return JointFit.restore(model, contents)
         return MDLFit.restore(model, contents)
-
-
-def _sampling(model: MDLMorphology | PitmanYorMorphology, options: dict[str, Any]) -> Sampling:
-    if unknown := sorted(options.keys() - {field.name for field in dataclasses.fields(Sampling)}):
-        raise InputError(f"fitting {model.name} takes no option {unknown[0]!r}")
-    return Sampling(**options)
 
 
 def _require_own_program(model: MDLMorphology | PitmanYorMorphology) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -205,15 +206,8 @@ class MDLPosterior(SampledFit, MDLFit):
     default_draws = 100
     max_default_draws = 800
 
-    def __init__(
-        self,
-        model: MDLMorphology,
-        words: WordList,
-        alphabet: Alphabet,
-        found: Found,
-        lexicon: Lexicon | None = None,
-    ) -> None:
-        super().__init__(model, words, alphabet, found, lexicon)
+    def __init__(self, *searched: Any) -> None:
+        super().__init__(*searched)
         self.sampler = RuleKernel(self._searched.lexicon, self._space, self._searched.active)
 
     def rules(self) -> pd.DataFrame:

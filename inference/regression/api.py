@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from ...datasets.design import Design
-from ...datasets.errors import InputError
 from ...models.base import require_one_of
 from ...models.regression import (
     AccuracyRegression,
@@ -40,9 +39,7 @@ def fit(
 ) -> RegressionFit:
     """Sample with the model's tuned kernel, or with NUTS if it has none or `kernel` is "nuts"."""
     require_one_of("kernel", kernel, "auto", "nuts")
-    if unknown := options.keys() - {field.name for field in dataclasses.fields(Sampling)}:
-        raise InputError(f"a regression has no option {min(unknown)!r}")
-    sampling, nuts = Sampling(**options), kernel == "nuts" or type(model) not in TUNED
+    sampling, nuts = Sampling.of(options), kernel == "nuts" or type(model) not in TUNED
     if nuts and sampling.warmup is None:
         sampling = dataclasses.replace(sampling, warmup=NUTS_WARMUP)
     result = _prepare(model, model.design(data), nuts, sampling.warmup or 0).run(sampling)

@@ -10,9 +10,10 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ...datasets.errors import InputError, excerpt
+from ...datasets.views import html_view
 from ...datasets.words import WordList
 from .priors import GoldsmithPrior, Text
-from .spelling import NO_CHANGE, Alphabet, Analysis, Change, Rule, join
+from .spelling import EMPTY, NO_CHANGE, Alphabet, Analysis, Change, Rule, join
 
 PARTS = ("lists", "stems", "suffixes", "signatures", "rules", "exceptions", "corpus")
 
@@ -94,6 +95,21 @@ class SignatureGrammar:
     def __repr__(self) -> str:
         signatures = len(set(self.stems.values()))
         return f"<SignatureGrammar: {signatures:,} signatures, {len(self.stems):,} stems>"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        decode, members = self.alphabet.decode, defaultdict(list)
+        for stem, signature in self.stems.items():
+            members[".".join([decode(suffix) or EMPTY for suffix in signature])].append(stem)
+        rows = [(name, len(own), ", ".join(map(decode, own[:4]))) for name, own in members.items()]
+        table = pd.DataFrame(
+            sorted(rows, key=lambda row: -row[1]), columns=["signature", "stems", "examples"]
+        )
+        rules = (Rule(change, context) for context, change in self.defaults.items())
+        shown = [self.alphabet.show(rule) for rule in rules if rule.change != NO_CHANGE]
+        note = f"Rules ({len(shown)}): {'; '.join(shown[:10])}" if shown else "No rules."
+        return html_view(repr(self), table, note)
 
 
 class Menu(Generic[Option]):

@@ -1,14 +1,18 @@
 """Users' text stays text in notebook views, in figures, and in a real browser."""
 
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
 from wuglab import analysis, datasets, inference, models
+from wuglab.analysis.intervals import correlation
 from wuglab.analysis.style import to_png
 from wuglab.datasets.drawing import arrange
+from wuglab.models.morphology import SignatureGrammar
 
 STEMS = ["<b>", "$x$", "$\\broken{$", "</script><script>alert", "a&amp;b", "null"]
 WORDS = {
@@ -97,3 +101,32 @@ def test_the_report_in_a_browser(fit, tmp_path):
         assert page.locator("body b, body i, body u").count() == 0
         assert not problems
         assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
+
+
+def test_small_results_and_primitives_show_their_contents():
+    corpus = datasets.Corpus({"(N (A <i>) ness)": 2, "(A <i>)": 1})
+    memo, urn = models.pitman_yor(0.5, 1.0)(lambda word: word), models.Urn(["<i>"])
+    memo("<i>"), urn()
+    signatures = SignatureGrammar([(["<i>y"], ["", "ed"])], ["y → i / CyeC"])
+    exact = inference.exact(models.FullListing(0.5, 1), corpus)
+    contexts = datasets.ContextCounts({"dog": {"<i>": 2}})
+    for shown in (memo, memo.restaurant("<i>"), urn, signatures, exact, contexts):
+        view = shown._repr_html_()
+        assert "&lt;i&gt;" in view
+        assert "<i>" not in view
+    assert "with chance 0.75" in memo.restaurant("<i>")._repr_html_()
+    assert "y → i / CyeC" in signatures._repr_html_()
+    evidence = inference.log_evidence(models.FullParsing(), corpus)
+    assert f"{evidence.estimate:.3f}" in evidence._repr_html_()
+    assert "mean plus 1.000" in replace(evidence, estimate=-1.0, runs=(-1.5, -2.5))._repr_html_()
+
+
+def test_a_correlation_lies_in_its_interval():
+    draws = pd.DataFrame([[1, 2, 3]] * 99 + [[3, 2, 1]])
+    found = correlation(draws, pd.Series([1, 2, 3]), "spearman")
+    assert found == pytest.approx({"r": 0.98, "low": 0.98, "high": 1})
+
+
+def test_a_misspelt_option_is_refused_even_beside_fits(fit):
+    with pytest.raises(datasets.InputError, match="no option 'drawz'"):
+        analysis.compare([fit], drawz=5)
