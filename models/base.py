@@ -47,8 +47,14 @@ class Settings:
         return {
             "class": cls.__name__,
             "built_in": _BUILT_IN.get(cls.__name__) is cls,
-            "settings": {name: _encode(value) for name, value in self.settings.items()},
+            "settings": {name: encode(value) for name, value in self.settings.items()},
         }
+
+    def matches(self, saved: Mapping[str, Any]) -> bool:
+        """Whether `to_json` gave this. A setting that is newer than it must be at its default."""
+        own = self.to_json()
+        newer = {field.name: encode(field.default) for field in _fields(self)}
+        return own == {**saved, "settings": newer | saved["settings"]}
 
     @staticmethod
     def from_json(saved: Mapping[str, Any], path: PathLike | None = None) -> Any:
@@ -125,7 +131,8 @@ def _fields(settings: Any) -> tuple[dataclasses.Field[Any], ...]:
     return dataclasses.fields(settings)
 
 
-def _encode(value: Any) -> Any:
+def encode(value: Any) -> Any:
+    """A setting as the plain values that a fit file holds."""
     if value is None or isinstance(value, str | bool):
         return value
     if _is_number(value):
@@ -137,11 +144,11 @@ def _encode(value: Any) -> Any:
     if isinstance(value, Grammar):
         return {"grammar": value.to_json()}
     if isinstance(value, Mapping):
-        return {"mapping": [[_encode(key), _encode(item)] for key, item in value.items()]}
+        return {"mapping": [[encode(key), encode(item)] for key, item in value.items()]}
     if isinstance(value, set | frozenset):
-        return [_encode(item) for item in sorted(value, key=str)]
+        return [encode(item) for item in sorted(value, key=str)]
     if isinstance(value, tuple | list):
-        return [_encode(item) for item in value]
+        return [encode(item) for item in value]
     return {"code": getattr(value, "__name__", type(value).__name__)}
 
 

@@ -7,6 +7,7 @@ an item is a list of draws, each an urn's outcome or an earlier item.
 from __future__ import annotations
 
 import hashlib
+import json
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...datasets.tree import Tree
+from ...models.base import encode
 from ...models.settings import Hyperparameter
 
 Ints = NDArray[np.int64]
@@ -110,10 +112,13 @@ class Circuit:
     def checksum(self) -> str:
         """Saved states refer to items and ways by number, so that numbering is a file format."""
         digest = hashlib.sha256()
-        for array in self.graph:
-            digest.update(array.astype("<f4" if array.dtype.kind == "f" else "<i8").tobytes())
-        for memoizer in self.memoizers:
-            digest.update(repr((memoizer.discount, memoizer.concentration)).encode())
+        # Only what the program says is hashed, by name: no derived array, and no repr.
+        for name in ("source", "first_way", "first_draw", "draws", "urn_of"):
+            digest.update(getattr(self.graph, name).astype("<i8").tobytes())
+        for weights in (self.graph.log_fixed, self.graph.outcome_prior):
+            digest.update(weights.astype("<f4").tobytes())
+        priors = [encode((own.discount, own.concentration)) for own in self.memoizers]
+        digest.update(json.dumps(priors, sort_keys=True).encode())
         return digest.hexdigest()
 
     def word(self, tree: Tree) -> int:
