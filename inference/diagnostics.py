@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from .mixing import r_hat_and_ess
+
 R_HAT_LIMIT = 1.05
 MIN_DRAWS = 20
+_VALUES_AT_ONCE = 500_000
 
 
 class ConvergenceWarning(UserWarning):
@@ -67,20 +70,20 @@ def diagnose(posterior: xr.Dataset) -> Convergence:
     names, series = [], []
     for name, variable in posterior.data_vars.items():
         ordered = variable.transpose(..., "chain", "draw")
+        values = ordered.values
         labels = [ordered[dim].values for dim in ordered.dims[:-2]]
         for index in np.ndindex(ordered.shape[:-2]):
-            label = ", ".join(str(values[at]) for values, at in zip(labels, index, strict=True))
+            label = ", ".join(str(own[at]) for own, at in zip(labels, index, strict=True))
             names.append(f"{name}[{label}]" if index else str(name))
-            series.append(ordered.values[index])
-    draws = np.stack(series, axis=-1).astype(float)
-    if len(draws) == 1:
-        draws = np.stack(np.split(draws[0, draws.shape[1] % 2 :], 2))
-    data = xr.Dataset({"x": (("chain", "draw", "quantity"), draws)})
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)
-        r_hat, ess = (np.array(f(data)["x"]) for f in (arviz().rhat, arviz().ess))
+            series.append(values[index])
+    draws = np.stack(series).astype(float)
+    if draws.shape[1] == 1:
+        draws = draws[..., draws.shape[2] % 2 :].reshape(len(draws), 2, -1)
+    blocks = np.array_split(draws, min(len(draws), 1 + draws.size // _VALUES_AT_ONCE))
+    with np.errstate(invalid="ignore"):
+        r_hat, ess = np.concatenate([r_hat_and_ess(block) for block in blocks], axis=1)
         # A quantity that the data fix has no variance, and so no R-hat.
-        constant = np.ptp(draws, axis=(0, 1)) <= 1e-12 * np.abs(draws[0, 0])
+        constant = np.ptp(draws, axis=(1, 2)) <= 1e-12 * np.abs(draws[:, 0, 0])
     r_hat = np.where(constant, 1.0, np.where(np.isnan(r_hat), np.inf, r_hat))
-    ess = np.where(constant, draws[..., 0].size, ess)
+    ess = np.where(constant, draws[0].size, ess)
     return Convergence(pd.DataFrame(dict(zip(columns, (r_hat, ess), strict=True)), index=names))
