@@ -20,7 +20,6 @@ from .runs import (
     ADULT_RUN,
     Source,
     adult_corpus,
-    as_theories,
     by_chain,
     fit_quietly,
     run_options,
@@ -50,7 +49,7 @@ def past_tense(
     `verbs`, real or made up, are shown in detail. `ratings` adds a comparison with people's
     judgements. The options are those of `inference.fit`.
     """
-    theories, lemmas = as_theories(models), as_lemmas(verbs)
+    theories, lemmas = zoo.named(models), as_lemmas(verbs)
     if ratings is not None and not isinstance(ratings, pd.DataFrame):
         ratings = read_wug_ratings(ratings)
     corpus, notes = adult_corpus(theories, source)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_softmax, logsumexp
+from scipy.special import softmax
 
 from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 REGULAR = REGULAR_CLASS["PAST"]
 MADE_UP = "(made up)"
 """Stands for every stem that a fit has not heard, since it cannot tell them apart."""
-SCORES_PER_BATCH = 4_000_000
+SCORES_PER_BATCH = 8_000_000
 
 
 class Cell(NamedTuple):
@@ -85,21 +86,20 @@ def attested_cells(corpus: Corpus) -> list[Cell]:
     return cells
 
 
-def choice_log_probs(fit: GrammarFit, lemmas: Sequence[str], slot: str) -> tuple[list[str], Floats]:
-    """The slot's classes, and log P(class | stem, slot) by draw, lemma and class."""
-    endings = [rule for rule in fit.grammar.rules if rule.label == slot]
+def class_chances(fit: GrammarFit, lemmas: Sequence[str], slot: str) -> tuple[list[str], Floats]:
+    """The slot's classes, and P(class | stem, slot) by draw, lemma and class."""
+    endings = tuple(rule for rule in fit.grammar.rules if rule.label == slot)
     if not endings:
         raise InputError(f"the fit has heard no verb in the slot {slot}")
-    inflections = [Tree("INFL", [ending]) for ending in endings]
     unheard = Tree("STEM", [MADE_UP])
     given = (Tree("STEM", [lemma]) for lemma in lemmas)
     stems = [stem if stem in fit.grammar.index else unheard for stem in given]
 
     def score(batch: Sequence[Tree], made_up: bool) -> dict[Tree, Floats]:
-        trees = [Tree("V", (stem, inflection)) for stem in batch for inflection in inflections]
-        scores = fit.log_prob(trees, made_up=made_up, by_draw=True)
+        trees = _all_forms(tuple(batch), endings)
+        scores = fit.state_log_probs(trees, batch if made_up else ())
         by_stem = scores.reshape(len(scores), len(batch), -1).swapaxes(0, 1)
-        return dict(zip(batch, log_softmax(by_stem, axis=2), strict=True))
+        return dict(zip(batch, softmax(by_stem, axis=2), strict=True))
 
     # The made-up stem is scored apart, because its extra rule would change the others' chances.
     scored = score([unheard], True) if unheard in stems else {}
@@ -108,22 +108,29 @@ def choice_log_probs(fit: GrammarFit, lemmas: Sequence[str], slot: str) -> tuple
     return [e.leaves[0] for e in endings], np.stack([scored[stem] for stem in stems], axis=1)
 
 
+@lru_cache(maxsize=4)
+def _all_forms(stems: tuple[Tree, ...], endings: tuple[Tree, ...]) -> list[Tree]:
+    """Each stem with each ending. Every model is asked about the same ones."""
+    inflections = [Tree("INFL", [ending]) for ending in endings]
+    return [Tree("V", (stem, inflection)) for stem in stems for inflection in inflections]
+
+
 def outcomes(fit: GrammarFit, cells: Sequence[Cell]) -> Outcomes:
     """How well the fit inflects each cell, against every class that it has heard in the slot."""
-    right, wrong, regularized = np.full((3, fit.n_states, len(cells)), -np.inf)
+    right, wrong, regularized = np.zeros((3, fit.n_states, len(cells)))
     for slot in PAST_SLOTS:
         own = [at for at, cell in enumerate(cells) if cell.slot == slot]
         rivals = sum(rule.label == slot for rule in fit.grammar.rules)
         size = max(1, SCORES_PER_BATCH // max(1, rivals * fit.n_states))
         for batch in (own[start : start + size] for start in range(0, len(own), size)):
-            classes, scores = choice_log_probs(fit, [cells[at].lemma for at in batch], slot)
+            classes, chances = class_chances(fit, [cells[at].lemma for at in batch], slot)
             is_right = np.array([[name in cells[at].right for name in classes] for at in batch])
             masks = (is_right, ~is_right, ~is_right & (np.array(classes) == REGULAR))
             for into, mask in zip((right, wrong, regularized), masks, strict=True):
-                into[:, batch] = logsumexp(np.where(mask, scores, -np.inf), axis=2)
-    with np.errstate(invalid="ignore"):
-        errors = np.exp(regularized - np.logaddexp(regularized, right))
-    return Outcomes(np.exp(right), right - wrong, np.nan_to_num(errors))
+                into[:, batch] = np.einsum("dvc,vc->dv", chances, 1.0 * mask)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        errors = np.nan_to_num(regularized / (regularized + right))
+        return Outcomes(right, np.log(right) - np.log(wrong), errors)
 
 
 def weightings(cells: Iterable[Cell]) -> Mapping[str, Floats]:

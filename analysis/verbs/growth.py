@@ -31,7 +31,7 @@ from .choices import (
     outcomes,
     weightings,
 )
-from .runs import MONTHLY_RUN, Source, as_theories, as_verbs, by_chain, fit_quietly, run_options
+from .runs import MONTHLY_RUN, Source, as_verbs, by_chain, fit_quietly, run_options
 from .u_shape import u_shape
 
 MONTHS = range(18, 61)
@@ -66,7 +66,7 @@ def development(
     default `english-verbs`, every month is a sample of that. The options are those of
     `inference.fit`. After Ctrl-C, the report has the months that were finished.
     """
-    theories = {n: m.model if isinstance(m, Fit) else m for n, m in as_theories(models).items()}
+    theories = {n: m.model if isinstance(m, Fit) else m for n, m in zoo.named(models).items()}
     if options.get("checkpoint") is not None:
         raise InputError("development makes a fit for each month, and takes no checkpoint")
     ages = _as_months(months)
@@ -197,8 +197,6 @@ def _test(
     """One month's rows of the tables."""
     month, corpus, cells = stage
     fits = fit_quietly(theories, corpus, **options, workers=1, progress=False)
-    if len(fits) < len(theories) or any(fit.interrupted for fit in fits.values()):
-        raise KeyboardInterrupt
     curves, verbs = [], []
     for name, fit in fits.items():
         correct, _, errors = outcomes(fit, [*cells, Cell(MADE_UP, "PAST", (REGULAR,), 0)])

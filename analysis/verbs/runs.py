@@ -13,7 +13,6 @@ from ...datasets.speech import Speech
 from ...datasets.verbs import Verbs, read_verbs
 from ...inference.diagnostics import ConvergenceWarning
 from ...inference.fits import Fit
-from ...models.full_listing import FullListing
 from .. import zoo
 
 if TYPE_CHECKING:
@@ -22,10 +21,8 @@ if TYPE_CHECKING:
 Source = Corpus | Verbs | Speech | PathLike | None
 """Verb trees, tagged speech, or the path of any; None stands for `english-verbs`."""
 
-ADULT_RUN = {"warmup": 60, "keep": 32}
-# There are 43 of these, so they have a set length and the report says how far their chains differ.
-MONTHLY_RUN = {"warmup": 60, "draws": 160, "keep": 10}
-OPEN_CLASSES = ("V", "STEM")
+ADULT_RUN = {"warmup": 40, "keep": 32}
+MONTHLY_RUN = {"warmup": 20, "keep": 10}
 
 
 def run_options(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,11 +33,6 @@ def run_options(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict
 def as_verbs(source: Verbs | Speech | PathLike) -> Verbs:
     """Verb tokens, read if they have not been."""
     return source if isinstance(source, Verbs) else read_verbs(source)
-
-
-def as_theories(models: Any) -> dict[str, Any]:
-    """One model or fit, or several, by name."""
-    return zoo.named([models] if hasattr(models, "log_prob") or callable(models) else models)
 
 
 def adult_corpus(models: Mapping[str, Any], source: Source) -> tuple[Corpus, list[str]]:
@@ -54,20 +46,10 @@ def adult_corpus(models: Mapping[str, Any], source: Source) -> tuple[Corpus, lis
     return verbs.corpus("adult"), list(verbs.notes)
 
 
-def with_inflections_fixed(models: Mapping[str, Any], corpus: Corpus) -> dict[str, Any]:
-    """Full listing with the paper's a and b for the inflections, where it would learn them.
-
-    The data say nothing about those restaurants, so their chains would wander over the prior.
-    """
-    closed = [category for category in corpus.grammar.categories if category not in OPEN_CLASSES]
-    fixed = FullListing(dict.fromkeys(closed, 0.5), dict.fromkeys(closed, 100.0))
-    return {name: fixed if model == FullListing() else model for name, model in models.items()}
-
-
 def fit_quietly(models: Mapping[str, Any], corpus: Corpus, **options: Any) -> dict[str, Any]:
     """Fit the models for a report, which must then say itself which have not converged."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return zoo.fit_all(with_inflections_fixed(models, corpus), corpus, **options)
+        return zoo.fit_all(models, corpus, **options)
 
 
 def by_chain(fit: Any, draws: Floats) -> Floats:

@@ -19,13 +19,13 @@ from .choices import (
     MADE_UP,
     REGULAR,
     Cell,
-    choice_log_probs,
+    class_chances,
     estimate,
     heard_classes,
     outcomes,
     right_classes,
 )
-from .runs import ADULT_RUN, Source, adult_corpus, as_theories, run_options, with_inflections_fixed
+from .runs import ADULT_RUN, Source, adult_corpus, run_options
 
 SHOWN_VERBS = ("go", "walk", "wug")
 NO_PHONOLOGY = (
@@ -51,11 +51,11 @@ def wug_test(
     fits, tables = _fits(models, source, options), []
     heard = heard_classes(next(iter(fits.values())).corpus)
     for name, fit in fits.items():
-        classes, scores = choice_log_probs(fit, lemmas, slot)
-        for lemma, own in zip(lemmas, scores.swapaxes(0, 1), strict=True):
+        classes, chances = class_chances(fit, lemmas, slot)
+        for lemma, own in zip(lemmas, chances.swapaxes(0, 1), strict=True):
             counts = [heard.get((lemma, slot), Counter())[one] for one in classes]
             keys = {"model": name, "lemma": lemma, "slot": slot, "inflection": classes}
-            table = pd.DataFrame({**keys, "heard": counts, **estimate("probability", np.exp(own))})
+            table = pd.DataFrame({**keys, "heard": counts, **estimate("probability", own)})
             tables.append(table.sort_values("probability", ascending=False, kind="stable"))
     return pd.concat(tables, ignore_index=True)
 
@@ -153,11 +153,9 @@ def _as_slot(slot: str) -> str:
 
 
 def _fits(models: Any, source: Source, options: dict[str, Any]) -> dict[str, Any]:
-    theories = as_theories(models)
+    theories = zoo.named(models)
     corpus, _ = adult_corpus(theories, source)
-    return zoo.fit_all(
-        with_inflections_fixed(theories, corpus), corpus, **run_options(ADULT_RUN, options)
-    )
+    return zoo.fit_all(theories, corpus, **run_options(ADULT_RUN, options))
 
 
 def _likeliest_analysis(fit: Any, cell: Cell) -> str:

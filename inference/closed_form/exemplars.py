@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
@@ -27,6 +28,7 @@ class _Index(NamedTuple):
 
     keys: Ints
     nodes: Ints
+    children: Ints
     log_weights: Floats
 
 
@@ -35,10 +37,7 @@ class Memory:
 
     def __init__(self, model: Exemplars, corpus: Corpus, grammar: Grammar) -> None:
         self.grammar, self.forest = grammar, forest_of(corpus, grammar)
-        numbers: dict[Tree, int] = {}
-        subtrees = (node for tree in corpus for node in tree.subtrees())
-        self.exemplar_of = np.array([numbers.setdefault(node, len(numbers)) for node in subtrees])
-        self.trees = list(numbers)
+        self.exemplar_of = self.forest.subtree
         self.nodes = np.unique(self.exemplar_of, return_index=True)[1]
         self.rules = self.forest.rule[self.nodes]
         self.fragments = _count_fragments(self.forest)[self.nodes]
@@ -62,9 +61,7 @@ class Memory:
 
     def weight(self, fragment: Tree) -> float:
         """The weight that the corpus gives to one fragment."""
-        candidates = np.flatnonzero(self.rules == self.grammar.index.get(fragment.rule, -1))
-        found = [at for at in candidates.tolist() if fragment.matches(self.trees[at])]
-        return float(self.fragment_weights[found].sum())
+        return float(self.fragment_weights[self._fit(fragment, self.nodes)].sum())
 
     def heaviest(self, prior: Floats) -> Iterator[tuple[Tree, float]]:
         """Fragments, heaviest first. Growing a variable never adds weight, so best-first works."""
@@ -115,6 +112,17 @@ class Memory:
             Productions(states, np.full(len(own), PASS), 1 / (1 + self.fragments), own),
         )
 
+    def _fit(self, fragment: Tree, nodes: Ints) -> NDArray[np.bool_]:
+        """Which of the corpus's nodes a fragment fits."""
+        fits: NDArray[np.bool_] = self.forest.rule[nodes] == self.grammar.index.get(fragment.rule)
+        alike = np.flatnonzero(fits)
+        children = nodes[alike] + 1
+        for child in fragment.branches:
+            if child.children:
+                fits[alike] &= self._fit(child, children)
+            children = children + self.forest.size[children]
+        return fits
+
     @cached_property
     def _children(self) -> tuple[Ints, Ints]:
         """The exemplars' child nodes in order, and the exemplar that each belongs to."""
@@ -129,8 +137,8 @@ class Memory:
         children, owners = self._children
         keys = _key(self.rules[owners], self.forest.position[children], self.forest.rule[children])
         order = np.argsort(keys, kind="stable")
-        owners = owners[order]
-        return _Index(keys[order], self.nodes[owners], np.log(self.fragment_weights[owners]))
+        owners, weights = owners[order], self.fragment_weights[owners[order]]
+        return _Index(keys[order], self.nodes[owners], children[order], np.log(weights))
 
 
 def _key(rule: Ints, position: Ints, child_rule: Ints) -> Ints:
@@ -156,7 +164,7 @@ def _log_overlap(
     queue: Ints,
     gain: Floats,
 ) -> float:
-    """log K(v, u) = Σ_j log(1 + K(v_j, u_j) / share(v_j)), over children with equal rules."""
+    """log(K(v, u) / share(v)), where K multiplies 1 + that over the children with equal rules."""
     # A row of the queue is a node, its twin in the exemplar, and the row of their parents.
     queue[0, 0], queue[0, 1] = node, exemplar
     row, rows = 0, 1
@@ -171,7 +179,48 @@ def _log_overlap(
         row += 1
     for row in range(rows - 1, 0, -1):
         gain[queue[row, 2]] += log_add(0.0, gain[row] - shares[queue[row, 0]])
-    return float(gain[0])
+    return float(gain[0] - shares[node])
+
+
+@helper
+def _agreeing(index: _Index, words: Forest, node: int, child: int) -> tuple[int, int]:
+    """Where the index has the exemplars with a node's rule, and with this child's rule below it."""
+    key = words.rule[node] << 39 | words.position[child] << 24 | words.rule[child]
+    return _bisect(index.keys, key), _bisect(index.keys, key + 1)
+
+
+@helper
+def _bisect(keys: Ints, key: int) -> int:
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
+    return low
+
+
+@helper
+def _log_further(
+    words: Forest,
+    node: int,
+    child: int,
+    common: int,
+    memory: Forest,
+    exemplar: int,
+    shares: Floats,
+    queue: Ints,
+    gain: Floats,
+) -> float:
+    """log of what children other than `common` add to K, if `child` is the first to agree."""
+    at, other, of_common, of_others = node + 1, exemplar + 1, 0.0, 0.0
+    while at < node + words.size[node]:
+        if words.rule[at] == memory.rule[other]:
+            if at < child and at != common:
+                return -math.inf
+            factor = log_add(0.0, _log_overlap(words, at, memory, other, shares, queue, gain))
+            of_common += factor * (at == common)
+            of_others += factor * (at != common)
+        at, other = at + words.size[at], other + memory.size[other]
+    return of_common + of_others + math.log(-math.expm1(-of_others))
 
 
 @compiled
@@ -181,33 +230,42 @@ def _log_shares(
     """For each node v, log of its inside probability over the product of its children's.
 
     That share is (π + Σ_u w_u K(v, u)) / Z over the exemplars u with v's rule. K is 1 unless some
-    child's rule agrees too, so only those exemplars are visited, each at its first such child.
+    child's rule agrees too, so only those exemplars are visited. The sum for the child that agrees
+    with most, such as a verb's inflection, is kept for the next node that has the same.
     """
-    shares, gain = np.zeros(len(words.rule)), np.zeros(len(words.rule))
-    queue = np.zeros((len(words.rule), 3), np.int64)
-    for node in range(len(words.rule) - 1, -1, -1):
-        rule, child = words.rule[node], node + 1
-        if rule < 0:
-            shares[node] = -math.inf
+    count = len(words.rule)
+    shares, gain, queue = np.zeros(count), np.zeros(count), np.zeros((count, 3), np.int64)
+    twin, summed_from, sums = np.full(count, -1), np.full(count, -1), np.zeros(count)
+    for node in range(count - 1, -1, -1):
+        rule, end, earlier = words.rule[node], node + words.size[node], twin[words.subtree[node]]
+        twin[words.subtree[node]] = node
+        if rule < 0 or earlier >= 0:
+            shares[node] = -math.inf if rule < 0 else shares[earlier]
             continue
-        total = bare[rule]
-        while child < node + words.size[node]:
-            key = rule << 39 | words.position[child] << 24 | words.rule[child]
-            at, high = 0, len(index.keys)
-            while at < high:
-                middle = (at + high) // 2
-                at, high = (middle + 1, high) if index.keys[middle] < key else (at, middle)
-            while at < len(index.keys) and index.keys[at] == key:
-                earlier, other = node + 1, index.nodes[at] + 1
-                while earlier < child and words.rule[earlier] != memory.rule[other]:
-                    earlier, other = earlier + words.size[earlier], other + memory.size[other]
-                if earlier == child:
-                    overlap = _log_overlap(
-                        words, node, memory, index.nodes[at], shares, queue, gain
-                    )
-                    extra = overlap + math.log(-math.expm1(-overlap))
-                    total = log_add(total, index.log_weights[at] + extra)
-                at += 1
+        child, common, first, last, total = node + 1, -1, 0, 0, bare[rule]
+        while child < end:
+            low, high = _agreeing(index, words, node, child)
+            if high - low > last - first:
+                common, first, last = child, low, high
+            child += words.size[child]
+        if common >= 0:
+            kind = words.subtree[common]
+            if summed_from[kind] != first:
+                summed_from[kind], sums[kind] = first, -math.inf
+                for at in range(first, last):
+                    other = index.children[at]
+                    overlap = _log_overlap(words, common, memory, other, shares, queue, gain)
+                    sums[kind] = log_add(index.log_weights[at] + overlap, sums[kind])
+            total = log_add(total, sums[kind])
+        child = node + 1
+        while child < end:
+            low, high = (0, 0) if child == common else _agreeing(index, words, node, child)
+            for at in range(low, high):
+                exemplar = index.nodes[at]
+                more = _log_further(
+                    words, node, child, common, memory, exemplar, shares, queue, gain
+                )
+                total = log_add(total, index.log_weights[at] + more)
             child += words.size[child]
         shares[node] = total - totals[rule]
     return shares

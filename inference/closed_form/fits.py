@@ -82,7 +82,7 @@ class ClosedFormFit(GrammarFit):
 
     def state_log_probs(self, trees: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Floats:
         rules = (*self.grammar.rules, *made_up)
-        forest = flatten(trees, {rule: number for number, rule in enumerate(rules)})
+        forest = flatten(trees, rules)
         scores = self._log_probs(forest, self._prior(made_up), rule_categories(rules, self.grammar))
         return (scores + self.roots.log_weights(self.grammar, trees))[None]
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...datasets.corpus import Corpus
 from ...datasets.grammar import Grammar
@@ -27,6 +29,8 @@ class Forest(NamedTuple):
     """Which of its parent's variables the node fills."""
     size: Ints
     """The number of nodes from this one down."""
+    subtree: Ints
+    """A number that nodes share if all from them down is equal."""
 
     @property
     def top_rules(self) -> Ints:
@@ -37,38 +41,55 @@ class Forest(NamedTuple):
         """A value for each tree, repeated for each of its nodes."""
         return np.repeat(values, np.diff(self.starts))
 
+    def known(self) -> tuple[Forest, NDArray[np.bool_]]:
+        """The forest without the trees that use an unknown rule, and which trees remain."""
+        sizes = np.diff(self.starts)
+        kept = np.ones(len(sizes), np.bool_)
+        kept[np.repeat(np.arange(len(sizes)), sizes)[self.rule == UNKNOWN]] = False
+        nodes = np.repeat(kept, sizes)
+        return Forest(np.cumsum(np.append(0, sizes[kept])), *(c[nodes] for c in self[1:])), kept
 
-def flatten(trees: Iterable[Tree], index: Mapping[Tree, int]) -> Forest:
-    """The forest of some trees, with the rules numbered by `index`."""
-    starts = [0]
-    rule: list[int] = []
-    parent: list[int] = []
-    position: list[int] = []
-    size: list[int] = []
 
-    def visit(node: Tree, above: int, at: int) -> None:
-        here, branches = len(rule), node.branches
-        rule.append(index.get(node.rule if branches else node, UNKNOWN))
-        parent.append(above)
-        position.append(at)
-        size.append(1)
-        if branches:
-            for number, child in enumerate(branches):
-                visit(child, here - starts[-1], number)
-            size[here] = len(rule) - here
+def flatten(trees: Iterable[Tree], rules: Sequence[Tree]) -> Forest:
+    """The forest of some complete trees, with the rules numbered in the order given."""
+    return _flatten(tuple(trees), tuple(rules))
 
-    for tree in trees:
-        visit(tree, -1, 0)
-        starts.append(len(rule))
-    return Forest(
-        *(np.array(column, np.int64) for column in (starts, rule, parent, position, size))
-    )
+
+# The models of a comparison are asked about the same trees in turn.
+@lru_cache(maxsize=4)
+def _flatten(trees: tuple[Tree, ...], rules: tuple[Tree, ...]) -> Forest:
+    index = {_signature(rule): number for number, rule in enumerate(rules)}
+    known: dict[Tree, list[int]] = {}
+
+    def rows(node: Tree) -> list[int]:
+        """For each node in turn: its rule, how far back its parent is, and the other three."""
+        if (own := known.get(node)) is None:
+            own = known[node] = [index.get(_signature(node), UNKNOWN), 0, 0, 1, len(known)]
+            position = 0
+            for child in node.children:
+                if not isinstance(child, str):
+                    at = len(own)
+                    own += rows(child)
+                    own[at + 1], own[at + 2] = own[3], position
+                    own[3], position = len(own) // 5, position + 1
+        return own
+
+    table = np.fromiter(chain.from_iterable(map(rows, trees)), np.int64).reshape(-1, 5)
+    rule, back, position, size, subtree = table.T.copy()
+    starts = np.append(np.flatnonzero(back == 0), len(back))
+    at = np.arange(len(back)) - np.repeat(starts[:-1], np.diff(starts))
+    return Forest(starts, rule, np.where(back, at - back, -1), position, size, subtree)
+
+
+def _signature(node: Tree) -> tuple[object, ...]:
+    """A node's rule, in a form that is far quicker to make and compare than a tree."""
+    return node.label, *[c if isinstance(c, str) else (c.label,) for c in node.children]
 
 
 @lru_cache(maxsize=2)
 def forest_of(corpus: Corpus, grammar: Grammar) -> Forest:
     """The forest of a corpus, which every model of a comparison shares."""
-    return flatten(corpus, grammar.index)
+    return flatten(corpus, grammar.rules)
 
 
 def rule_categories(rules: Sequence[Tree], grammar: Grammar) -> Ints:

@@ -191,9 +191,27 @@ def _set_and_score(nodes: Any, node: int, point: float, seating: Histograms) -> 
 
 
 @helper
-def _slice(nodes: Any, node: int, seating: Histograms, rng: np.random.Generator) -> None:
+def _unbounded(nodes: Any, node: int) -> float:
     x, family = nodes[node].value, nodes[node].family
-    start = x if family == NORMAL else math.log(x / (1.0 - x) if family == BETA else x)
+    return float(x if family == NORMAL else math.log(x / (1.0 - x) if family == BETA else x))
+
+
+@helper
+def step_at_random(
+    nodes: Any, node: int, reach: float, seating: Histograms, rng: np.random.Generator
+) -> float:
+    """Move a learned node up to `reach` on its unbounded scale; give its gain in log density."""
+    if nodes[node].family == FIXED:
+        return 0.0
+    start = _unbounded(nodes, node)
+    before = _set_and_score(nodes, node, start, seating)
+    step = reach * (2.0 * rng.random() - 1.0)
+    return _set_and_score(nodes, node, start + step, seating) - before
+
+
+@helper
+def _slice(nodes: Any, node: int, seating: Histograms, rng: np.random.Generator) -> None:
+    x, start = nodes[node].value, _unbounded(nodes, node)
     level = _set_and_score(nodes, node, start, seating) + math.log(1.0 - rng.random())
     # A wide interval only shrinks, which takes fewer evaluations than stepping out would.
     low = start - 8.0 * rng.random()

@@ -10,6 +10,37 @@ RULE, GROWN, HALTED, TABLE = range(4)
 
 
 @inline
+def _rule_odds(s: State, number: int) -> tuple[float, float]:
+    rule = s.rules[number]
+    category = s.categories[rule.category]
+    return rule.prior + rule.uses, category.prior + category.uses
+
+
+@inline
+def _flip_odds(s: State, number: int, grown: bool) -> tuple[float, float]:
+    coin = s.coins[number]
+    weight = coin.grow if grown else coin.halt
+    if not coin.learns:
+        return weight, 1.0
+    weight += coin.grown if grown else coin.halted
+    return weight, coin.grow + coin.halt + coin.grown + coin.halted
+
+
+@inline
+def rule_share(s: State, number: int) -> float:
+    """The probability that a rule's category chooses it next."""
+    weight, total = _rule_odds(s, number)
+    return weight / total
+
+
+@inline
+def flip_share(s: State, number: int, grown: bool) -> float:
+    """The probability that a coin falls one way next."""
+    weight, total = _flip_odds(s, number, grown)
+    return weight / total
+
+
+@inline
 def _repeats(weight: float, total: float, count: int) -> Scaled:
     if count == 1:
         return scaled(weight / total, 0.0)
@@ -19,20 +50,17 @@ def _repeats(weight: float, total: float, count: int) -> Scaled:
 @inline
 def rule_chance(s: State, number: int, count: int) -> Scaled:
     """The probability that a rule's category chooses it that many times running."""
-    rule = s.rules[number]
-    category = s.categories[rule.category]
-    return _repeats(rule.prior + rule.uses, category.prior + category.uses, count)
+    weight, total = _rule_odds(s, number)
+    return _repeats(weight, total, count)
 
 
 @inline
 def flip_chance(s: State, number: int, grown: bool, count: int) -> Scaled:
     """The probability that a coin falls one way that many times running."""
-    coin = s.coins[number]
-    weight = coin.grow if grown else coin.halt
-    if not coin.learns:
+    weight, total = _flip_odds(s, number, grown)
+    if not s.coins[number].learns:
         return scaled(weight, 0.0 if count == 1 else (count - 1) * math.log(weight))
-    weight += coin.grown if grown else coin.halted
-    return _repeats(weight, coin.grow + coin.halt + coin.grown + coin.halted, count)
+    return _repeats(weight, total, count)
 
 
 @inline
@@ -54,12 +82,14 @@ def joinable(s: State, number: int, block: int) -> Scaled:
 def _joinable_together(s: State, number: int, block: int, discount: float) -> Scaled:
     pair, key = s.pairs[number], s.meta[0].epoch << 42 | block
     if pair.joinable_key != key:
-        total, singles, table = ZERO, 0, pair.first_table
-        while table != NONE:
+        total, singles, table = ZERO, pair.tables, pair.first_table
+        unseen, weighed, weight = pair.customers, 0, ZERO
+        while unseen > singles:
             size = s.tables[table].customers
             if size > 1:
-                total = plus(total, rising(size - discount, block))
-            singles += size == 1
+                if size != weighed:
+                    weighed, weight = size, rising(size - discount, block)
+                total, unseen, singles = plus(total, weight), unseen - size, singles - 1
             table = s.tables[table].next
         if singles:
             total = plus(total, by(rising(1.0 - discount, block), float(singles)))
@@ -134,7 +164,10 @@ def _unlink(s: State, number: int) -> None:
 
 @helper
 def promote(s: State, number: int) -> None:
-    """Move a table ahead of the first smaller one, so that searches by size end early."""
+    """Move a table ahead of the first smaller one, so that searches by size end early.
+
+    Most tables seat one loose customer, and are alike, so a search ends when only those are left.
+    """
     table = s.tables[number]
     pair = s.pairs[table.pair]
     smaller = pair.first_table

@@ -62,14 +62,7 @@ class TreeFit(SampledFit, GrammarFit):
         return [(trees[p], int(n)) for p, n in zip(pairs, state["table_customers"], strict=True)]
 
     def state_log_probs(self, trees: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Floats:
-        layout = self._layout(made_up)
-        rules = set(layout.rule_trees)
-        known = [
-            at for at, tree in enumerate(trees) if all(n.rule in rules for n in tree.subtrees())
-        ]
-        words = [trees[at] for at in known]
-        scores = np.full((self.n_states, len(trees)), -np.inf)
-        scores[:, known] = prediction.log_probs(layout, self.snapshots, words)
+        scores = prediction.log_probs(self._layout(made_up), self.snapshots, trees)
         scores += self.sampler.roots.log_weights(self.grammar, trees)
         return scores
 

@@ -24,14 +24,15 @@ from ..grammar.roots import Roots
 from ..grammar.seating import Seating
 from ..numerics import hyperparameters as hyper
 from . import explicit, export, sweeps
+from .closed_classes import find_closed_classes, reseat_closed_class
 from .layout import Layout, run_pass
 from .paradigms import find_paradigms, reseat_paradigms
+from .starts import choose_start
 from .state import NONE, State
 
-STARTING_CUTS = (-1.0, 0.0, 1.0, 0.5)
-"""Chains start from the inside pass, from storing all, from computing all, and at random."""
-SETTLING_SWEEPS = 6
 FREQUENT = 8
+TURNS = 4
+"""Nested closed classes mix slowest, so beside them most words move once in so many iterations."""
 
 
 @dataclass
@@ -71,9 +72,15 @@ class TreeKernel(Kernel[ChainState]):
         self.max_snapshots = keep or int(np.clip(600_000 // len(self.nodes), 32, 5_000))
         # Whether rare words are stored or computed is what mixes slowest, so they move more often.
         rare = np.flatnonzero((sizes > 1) & (sizes < 8) & (self.counts <= 2))
-        helps = not self.by_token and self.layout.coins["halt"].any() and 3 * len(rare) < len(sizes)
-        self.schedule = np.concatenate([self.everyone, *[rare] * (2 if helps else 0)])
+        can_halt = self.layout.coins["halt"].any()
+        helps = not self.by_token and can_halt and 3 * len(rare) < len(sizes)
+        recurring = np.count_nonzero(self.counts > 1) if can_halt else len(corpus)
+        self._in_turn, hapaxes = np.split(self.everyone, [recurring])
+        self._always = np.concatenate([hapaxes, *[rare] * (2 if helps else 0)])
         self.paradigms = find_paradigms(forest, self.counts)
+        settings, self.closed_classes = self.layout.model, []
+        if (settings.restaurants, settings.base, self.by_token) == ("category", "recursive", False):
+            self.closed_classes = find_closed_classes(forest, self.layout.rules["restaurant"])
         if impossible := np.flatnonzero(self.layout.rules["prior"][forest.rule] == 0).tolist():
             rule = grammar.rules[forest.rule[impossible[0]]]
             raise InputError(f"the corpus uses the rule {excerpt(rule)}, whose weight is zero")
@@ -97,18 +104,7 @@ class TreeKernel(Kernel[ChainState]):
         return weights
 
     def init(self, rng: Generator, chain: int) -> ChainState:
-        """This chain's own start, unless another lies in a basin of far more posterior mass.
-
-        Storing every word and computing most can both be stable, as they are for verbs, and no
-        move on one word crosses between them.
-        """
-        own = STARTING_CUTS[chain % len(STARTING_CUTS)]
-        state = self._settle(own, rng)
-        if state.seats.meta["can_halt"]:
-            to_beat = self._log_mass(state, rng) + 50 + 0.1 * len(self.words)
-            for rival in (self._settle(cut, rng) for cut in (0.0, 1.0) if cut != own):
-                if (mass := self._log_mass(rival, rng)) > to_beat:
-                    state, to_beat = rival, mass
+        state = choose_start(self, chain, rng)
         if self.by_token:
             seats = state.seats
             seats.meta["by_token"], seats.cells["table"] = True, NONE
@@ -137,12 +133,17 @@ class TreeKernel(Kernel[ChainState]):
         if state.seats.meta["can_halt"] and 3 * len(deep) < len(nodes):
             self.sweep(state, np.tile(deep, 2), rng)
 
-    def move_paradigms(self, state: ChainState, rng: Generator) -> None:
+    def move_paradigms(self, state: ChainState, rng: Generator, turn: slice = slice(None)) -> None:
         """The further moves that inflected words need by type."""
         if state.seats.meta["can_halt"]:
-            numbers = np.arange(len(self.paradigms.chances))
+            numbers = np.arange(len(self.paradigms.chances))[turn].copy()
             state.seats = run_pass(reseat_paradigms, state.seats, numbers, self.paradigms, rng)
-        state.seats = run_pass(sweeps.split_loose, state.seats, self.paradigms.words, rng)
+
+    def move_closed_classes(self, state: ChainState, rng: Generator) -> None:
+        """Reseat each closed class under new hyperparameters. A new epoch must follow."""
+        for closed in self.closed_classes:
+            once = self.everyone[:1]
+            state.seats = run_pass(reseat_closed_class, state.seats, once, closed, state.nodes, rng)
 
     def resample_hyperparameters(self, state: ChainState, rng: Generator) -> None:
         """Slice-sample what is learned, and begin a new epoch."""
@@ -151,11 +152,14 @@ class TreeKernel(Kernel[ChainState]):
         export.set_hyperparameters(state.seats, state.nodes["value"])
 
     def step(self, state: ChainState, rng: Generator, iteration: int) -> ChainState:
-        self.sweep(state, self.schedule, rng)
+        nested = any(closed.nested for closed in self.closed_classes)
+        turn = slice(rng.integers(TURNS), None, TURNS) if nested else slice(None)
+        self.sweep(state, np.concatenate([self._in_turn[turn], self._always]), rng)
         if self.by_token:
             self.move_slow_words(state, rng)
         elif len(self.paradigms.words):
-            self.move_paradigms(state, rng)
+            self.move_paradigms(state, rng, turn)
+        self.move_closed_classes(state, rng)
         self.resample_hyperparameters(state, rng)
         meta = state.seats.meta[0]
         if meta["pairs"] - meta["rules"] > meta["bucket_mask"]:
@@ -218,26 +222,6 @@ class TreeKernel(Kernel[ChainState]):
     def state_from(self, seating: Seating) -> ChainState:
         """The state of an explicit seating of this corpus."""
         return self.restore(explicit.count_up(self.layout, self.corpus, seating, self.by_token))
-
-    def _settle(self, cut: float, rng: Generator) -> ChainState:
-        """A start after a few sweeps by type, which makes far larger steps than tokens can."""
-        state, order = self.empty(), rng.permutation(len(self.words))
-        state.seats.meta["by_token"] = False
-        self.add(state, order, self.counts[order], rng, cut)
-        for _ in range(SETTLING_SWEEPS):
-            state.seats = run_pass(sweeps.reseat_words, state.seats, self.everyone, rng)
-            self.resample_hyperparameters(state, rng)
-        return state
-
-    def _log_mass(self, state: ChainState, rng: Generator) -> float:
-        """A rough estimate of the mass around a state: its weight as a sequential sample.
-
-        The log joint would not do, as it leaves out how many states are like this one.
-        """
-        copy, weights = self.restore(self.dump(state)).seats, np.empty(len(self.words))
-        copy.meta["by_token"] = False
-        run_pass(sweeps.remove_words, copy, rng.permutation(len(self.words)), weights, rng)
-        return float(weights.sum())
 
     @property
     def _keys(self) -> list[Any]:

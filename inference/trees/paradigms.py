@@ -65,6 +65,10 @@ def reseat_paradigm(s: State, group: Paradigms, number: int, saved: Ints, rng: G
     comes from the inside pass. The ratio is Π (π'/q') / Π (π/q), where q includes the coins.
     """
     first, end = group.starts[number], group.starts[number + 1]
+    for member in range(first, end):
+        # While the evidence is estimated, words are seated one by one.
+        if s.words[group.words[member]].tokens == 0:
+            return
     before, after, was_cut, now_cut = ONE, ONE, 0, 0
     for member in range(end - 1, first - 1, -1):
         word = s.words[group.words[member]]
@@ -107,7 +111,7 @@ def reseat_paradigm(s: State, group: Paradigms, number: int, saved: Ints, rng: G
 def reseat_paradigms(
     state: State, done: int, numbers: Ints, group: Paradigms, rng: Generator
 ) -> int:
-    """`reseat_paradigm` each paradigm with its chance. Every word must be seated."""
+    """`reseat_paradigm` each paradigm with its chance."""
     s, saved = view(state), np.empty((MOST_FORMS, SMALL_WORD), np.int64)
     for step in range(done, len(numbers)):
         # Matches of small words always fit, so nothing can run out during the move.

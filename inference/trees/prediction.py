@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -12,8 +13,9 @@ from ..chains import Arrays
 from ..grammar.automaton import PASS, Automaton, Floats, Ints, Productions
 from ..grammar.forest import flatten, ranges
 from ..numerics.jit import compiled
+from ..parallel import run_jobs
 from . import export
-from .counts import flip_chance, joinable, rule_chance
+from .counts import flip_chance, flip_share, joinable, rule_share
 from .inside import analysis_chance, inside, sample_cuts, weigh_draw
 from .layout import Layout, run_pass
 from .rows import view
@@ -22,13 +24,19 @@ from .state import NONE, State
 from .store import intern_analysis, take_word
 from .sweeps import score_words
 
+SCORES_PER_THREAD = 500_000
+
 
 def frozen_states(
     layout: Layout, snapshots: Sequence[Arrays], trees: Sequence[Tree] = (), spare: int = 0
 ) -> Iterator[State]:
     """Each kept draw as a state that has these trees for its words, and `spare` room for pairs."""
-    index = {rule: number for number, rule in enumerate(layout.rule_trees)}
-    words, nodes = layout.words(flatten(trees, index))
+    return _states(layout, snapshots, *layout.words(flatten(trees, layout.rule_trees)), spare)
+
+
+def _states(
+    layout: Layout, snapshots: Sequence[Arrays], words: Any, nodes: Any, spare: int
+) -> Iterator[State]:
     needed = spare + max(len(snapshot["left"]) for snapshot in snapshots)
     state = None
     for snapshot in snapshots:
@@ -43,9 +51,19 @@ def frozen_states(
 
 def log_probs(layout: Layout, snapshots: Sequence[Arrays], trees: Sequence[Tree]) -> Floats:
     """Each tree's log probability in each draw, given its root category."""
-    scores, everyone = np.empty((len(snapshots), len(trees))), np.arange(len(trees))
-    for state, into in zip(frozen_states(layout, snapshots, trees), scores, strict=True):
-        run_pass(score_words, state, everyone, into)
+    forest, known = flatten(trees, layout.rule_trees).known()
+    (words, nodes), everyone = layout.words(forest), np.arange(known.sum())
+
+    def score(draws: Sequence[Arrays]) -> Floats:
+        found = np.empty((len(draws), len(everyone)))
+        for state, into in zip(_states(layout, draws, words, nodes, 0), found, strict=True):
+            run_pass(score_words, state, everyone, into)
+        return found
+
+    step = -(-SCORES_PER_THREAD // max(len(everyone), 1))
+    parts = [snapshots[first : first + step] for first in range(0, len(snapshots), step)]
+    scores = np.full((len(snapshots), len(trees)), -np.inf)
+    scores[:, known] = np.concatenate([*run_jobs(score, parts, threads=True)])
     return scores
 
 
@@ -70,7 +88,7 @@ def log_analyses(layout: Layout, snapshots: Sequence[Arrays], tree: Tree, cuts: 
 def mean_lexicon(layout: Layout, snapshots: Sequence[Arrays]) -> tuple[Ints, Ints, Floats]:
     """The `left` and `right` of all draws' pairs, and their mean customers, tables and chance."""
     rules, room = len(layout.rules), sum(len(snapshot["left"]) for snapshot in snapshots)
-    state = layout.empty_state(*layout.words(flatten([], {})), room, 0, 0)
+    state = layout.empty_state(*layout.words(flatten([], [])), room, 0, 0)
     for snapshot in snapshots:
         export.intern_all(state, snapshot, rules)
     pairs = state.pairs[: state.meta["pairs"][0]]
@@ -176,10 +194,7 @@ def _frozen_weights(state: State) -> tuple[Floats, Floats, Floats, Floats]:
             stored[pair] = ratio(s.values[0].draw, ONE)
     for rule in range(len(fresh)):
         weigh_draw(s, 0, rule, 1, ZERO, ONE, ONE)
-        fresh[rule], chosen[rule] = (
-            ratio(s.values[0].draw, ONE),
-            ratio(rule_chance(s, rule, 1), ONE),
-        )
+        fresh[rule], chosen[rule] = ratio(s.values[0].draw, ONE), rule_share(s, rule)
     for coin in range(len(grows)):
-        grows[coin] = ratio(flip_chance(s, coin, True, 1), ONE)
+        grows[coin] = flip_share(s, coin, True)
     return stored, fresh, chosen, grows

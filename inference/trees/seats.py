@@ -46,8 +46,10 @@ def loose_table(s: State, pair: int, rng: Generator) -> int:
     table: int = s.pairs[pair].first_table
     if s.tables[table].loose < s.pairs[pair].loose:
         point = int(rng.random() * s.pairs[pair].loose)
+        sharing = s.pairs[pair].customers - s.pairs[pair].tables
         while point >= s.tables[table].loose:
-            point -= s.tables[table].loose
+            sharing -= max(s.tables[table].customers - 1, 0)
+            point = point - s.tables[table].loose if sharing else 0
             table = s.tables[table].next
             passed = s.tables[s.tables[table].previous]
             if s.tables[table].loose > max(point, passed.loose):
@@ -64,11 +66,15 @@ def _table_to_join(s: State, at: int, point: float) -> int:
     linear = node.block == 1 or s.meta[0].by_token
     if linear:
         point *= pair.customers - discount * pair.tables
-    table, chosen = pair.first_table, NONE
+    table, chosen, tables, loose = pair.first_table, NONE, pair.tables, pair.loose
+    unseen = pair.customers
     while table != NONE and point >= 0.0:
         size = s.tables[table].customers
         if size > 0:
             chosen = table
+            if unseen == tables == loose:
+                break
+            unseen, tables, loose = unseen - size, tables - 1, loose - s.tables[table].loose
             if linear or pair.tables == 1:
                 point -= size - discount
             else:
@@ -111,6 +117,8 @@ def _sit(s: State, at: int, loose: bool, weigh: bool, rng: Generator) -> Scaled:
         node.table = new_table(s, node.pair)
     weight = _sitting(s, at) if weigh else ONE
     record(s, TABLE, node.table, node.block, node.block * loose)
+    if not node.opened and s.tables[node.table].customers == node.block + 1:
+        promote(s, node.table)
     return weight
 
 

@@ -13,7 +13,6 @@ from .seats import choices, loose_table, move_fragment
 from .state import MOST_PARTS, NONE, State
 from .store import follow, has_room
 
-MUCH_USED = 30
 LEAST_TAIL = 0.3
 """Sibuya's law with a smaller index would almost never give a part that fits."""
 
@@ -175,18 +174,3 @@ def split_tables(s: State, number: int, share: float, rng: Generator) -> bool:
             for _ in range(moves):
                 split_or_merge(s, at, rng)
     return True
-
-
-@helper
-def split_loose_tables(s: State, nodes: int, rng: Generator) -> None:
-    """By type: `split_or_merge` much-used fragments whose customers were all sent by tables.
-
-    Those customers are exchangeable, as tokens are, and one at a time they would take hundreds of
-    sweeps to reshape a large table.
-    """
-    for at in range(1, nodes):
-        for match in range(s.work[at].whole_match, s.work[at].end_match):
-            pair = s.pairs[s.matches[match].pair]
-            if pair.loose == pair.customers and pair.loose >= MUCH_USED and rng.random() < 0.3:
-                take_fragment(s, at, match)
-                split_or_merge(s, at, rng)

@@ -13,30 +13,30 @@ POOLS = ("matches", "pairs", "tables")
 """The arrays that grow. `lacking` says which one a pass found too small."""
 
 
-def _record(**fields: str) -> np.dtype[Any]:
+def record_of(**fields: str) -> np.dtype[Any]:
     """Field names by numpy type, each list split at spaces."""
     names = [(name, kind) for kind, group in fields.items() for name in group.split()]
     return np.dtype(names, align=True)
 
 
-META = _record(
+META = record_of(
     i8="by_token per_rule pcfg unstored_rules can_halt rules pairs pair_room bucket_mask "
     "tables table_room spare_table match_room lacking logged epoch proposed accepted"
 )
 """The variant, how full each pool is, and counts of proposals."""
-WORD = _record(i8="tokens first_cell", i4="first_node nodes first_slot slots repeats")
+WORD = record_of(i8="tokens first_cell", i4="first_node nodes first_slot slots repeats")
 """`tokens` are those now seated. A word `repeats` if it uses some count twice."""
-NODE = _record(i4="rule parent end coin mirror mirror_at")
+NODE = record_of(i4="rule parent end coin mirror mirror_at")
 """`mirror` lists a word's nodes parents first but right to left; this node is at `mirror_at`."""
-SLOT = _record(i8="tokens")
+SLOT = record_of(i8="tokens")
 """The tokens of a word that share one analysis. A slot has a cell for each node."""
-CELL = _record(i4="table", b1="cut")
+CELL = record_of(i4="table", b1="cut")
 """`cut` marks the root of a fragment. By type, `table` is where the word's own tokens sit."""
-RULE = _record(f8="prior", i8="uses", i4="category restaurant")
-CATEGORY = _record(f8="prior", i8="uses")
-COIN = _record(f8="grow halt", i8="grown halted learns")
-RESTAURANT = _record(f8="discount concentration", i8="customers tables")
-PAIR = _record(
+RULE = record_of(f8="prior", i8="uses", i4="category restaurant")
+CATEGORY = record_of(f8="prior", i8="uses")
+COIN = record_of(f8="grow halt", i8="grown halted learns")
+RESTAURANT = record_of(f8="discount concentration", i8="customers tables")
+PAIR = record_of(
     c16="joinable",
     i8="joinable_key customers loose",
     i4="left right next rule first_table tables",
@@ -45,21 +45,21 @@ PAIR = _record(
 `right` is the fragment grown there, or NONE. Rule r alone is pair r. With every variable settled,
 a pair is a fragment. `loose` customers are those that are exchangeable: by token, all of them; by
 type, those that other tables sent."""
-BUCKET = _record(i4="first")
-TABLE = _record(i8="customers loose", i4="pair next previous")
-MATCH = _record(c16="below", i4="pair left right child", b1="open")
+BUCKET = record_of(i4="first")
+TABLE = record_of(i8="customers loose", i4="pair next previous")
+MATCH = record_of(c16="below", i4="pair left right child", b1="open")
 """A pair that fits at a node, the matches that it is made of, and the node of its last variable.
 It is `open` if it leaves a variable anywhere."""
-WORK = _record(
+WORK = record_of(
     c16="joinable",
     i8="block passes",
     i4="rule parent end coin mirror mirror_at pair table follow first_match whole_match end_match",
     b1="cut direct seated opened must_cut must_grow",
 )
 """A node of the word in hand."""
-VALUE = _record(c16="join opening draw grown")
+VALUE = record_of(c16="join opening draw grown")
 """Inside weights of a node in hand, for one customer (row 2u) and for a block (row 2u + 1)."""
-ENTRY = _record(i8="kind target change loose")
+ENTRY = record_of(i8="kind target change loose")
 """One change of a count, logged so that a rejected move can be undone."""
 
 

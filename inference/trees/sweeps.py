@@ -15,9 +15,9 @@ from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, unseat_slo
 from .rows import view
 from .scaled import ONE, ZERO, log, over, ratio, times
 from .slots import transfer
-from .splits import split_loose_tables, split_tables
-from .state import MOST_PARTS, NONE, State
-from .store import has_room, take_word
+from .splits import split_tables
+from .state import NONE, State
+from .store import take_word
 
 SPLIT, RESEAT, SHIFT = 1, 2, 4
 EVERY_MOVE = SPLIT + RESEAT + SHIFT
@@ -52,17 +52,30 @@ def add_words(
 
 
 @compiled
-def remove_words(state: State, done: int, words: Ints, weights: Floats, rng: Generator) -> int:
-    """By type: unseat words for good, and write the weight that `add_words` would give each."""
+def weigh_cuts(state: State, done: int, words: Ints, surprises: Floats, rng: Generator) -> int:
+    """By type: write how surprising each word's cuts are given all else, in nats."""
     s = view(state)
     for step in range(done, len(words)):
         number = words[step]
         if not take_word(s, number):
             return step
         nodes, block = s.words[number].nodes, s.words[number].tokens
-        weight = unseat_slot(s, number, 0, block, True, rng)
-        weight = over(weight, analysis_chance(s, nodes, block))
-        weights[step] = log(times(weight, propose_cuts(s, nodes, block, rng)))
+        unseat_slot(s, number, 0, block, True, rng)
+        own = analysis_chance(s, nodes, block)
+        surprises[step] = log(over(propose_cuts(s, nodes, block, rng), own))
+        finish(s, False)
+    return len(words)
+
+
+@compiled
+def remove_words(state: State, done: int, words: Ints, weights: Floats, rng: Generator) -> int:
+    """By type: unseat words for good, and write each one's log importance weight given its cuts."""
+    s = view(state)
+    for step in range(done, len(words)):
+        number = words[step]
+        if not take_word(s, number):
+            return step
+        weights[step] = log(unseat_slot(s, number, 0, s.words[number].tokens, True, rng))
         finish(s, True)
     return len(words)
 
@@ -86,20 +99,6 @@ def reseat_words(state: State, done: int, words: Ints, rng: Generator) -> int:
             if not take_word(s, words[step]):
                 return step
             reseat(s, words[step], rng)
-    return len(words)
-
-
-@compiled
-def split_loose(state: State, done: int, words: Ints, rng: Generator) -> int:
-    """`split_loose_tables` under each word."""
-    s = view(state)
-    for step in range(done, len(words)):
-        nodes = s.words[words[step]].nodes
-        if not take_word(s, words[step]) or not has_room(
-            s, 0, s.work[0].end_match * MOST_PARTS * nodes
-        ):
-            return step
-        split_loose_tables(s, nodes, rng)
     return len(words)
 
 

@@ -38,6 +38,16 @@ def test_resampling_and_moves_keep_the_evidence(population, seating, monkeypatch
     assert total == pytest.approx(exact(model, WORDS, seating).log_evidence, abs=0.12)
 
 
+def test_paradigms_that_are_partly_seated_keep_the_evidence(monkeypatch):
+    monkeypatch.setattr(smc, "LEAST_EFFECTIVE_SHARE", 2)
+    forms = {"(V (S go) (I (P ed)))": 150, "(V (S run) (I s))": 2, "(V (S go) (I s))": 1}
+    model, corpus = models.FragmentGrammar(**FIXED), Corpus(forms)
+    particles, units = CompiledParticles(model, corpus, corpus.grammar, "by_type"), np.arange(3)
+    steps = schedule.Schedule(list(units[:, None]), units > 0)
+    total = smc.run(particles, steps, 500, np.random.default_rng(0)).sum() + particles.offset
+    assert total == pytest.approx(exact(model, corpus, "by_type").log_evidence, abs=0.25)
+
+
 @pytest.mark.parametrize("kernel", ["compiled", "generic"])
 def test_a_learned_concentration_is_integrated_out(kernel, monkeypatch):
     monkeypatch.setattr(schedule, "FIRST_TOKENS", 0)

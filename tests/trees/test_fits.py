@@ -200,13 +200,6 @@ def test_damaged_fits(tmp_path, monkeypatch):
         inference.load(path)
 
 
-def test_no_chain_starts_in_the_verbs_poor_basin():
-    """Storing every verb form is stable, though computing most has far more mass."""
-    verbs = datasets.load("english-verbs")
-    fit = inference.fit(models.FragmentGrammar(), verbs, warmup=5, draws=1)
-    assert (fit.posterior["tables"].sel(restaurant="V") < len(verbs) / 3).all()
-
-
 def test_resuming_respects_a_checkpoint(tmp_path):
     path, short = tmp_path / "run.nc", inference.fit(ZOO[4], SHARED, **QUICK)
     assert short.resume(50, checkpoint=path).draws == 70

@@ -3,11 +3,13 @@
 import arviz
 import numpy as np
 import pytest
+from numpy.polynomial.hermite_e import hermegauss
+from numpy.polynomial.legendre import leggauss
 from scipy.special import gammaln
 from tiny import BRANCHING, RECURSIVE, SHARED, reference_fits
 
 from wuglab import datasets, inference, models
-from wuglab.inference.trees import sweeps
+from wuglab.inference.trees import export, sweeps
 from wuglab.inference.trees.explicit import pair_trees
 from wuglab.inference.trees.kernel import TreeKernel
 
@@ -143,19 +145,68 @@ def test_paradigm_move_alone(model):
     )
 
 
-def test_splitting_loose_tables_by_type():
-    """Each of 60 words sends a customer to one fragment, whose tables are then a priori."""
+def closed_class_draws(kernel, restaurant, sweep):
+    """The table count, and one restaurant's a and log b, with no slice moves."""
+    rng, draws = np.random.default_rng(0), np.empty((6000, 3))
+    state, number = kernel.init(rng, 0), kernel.layout.keys.index(restaurant)
+    for draw in draws:
+        kernel.move_closed_classes(state, rng)
+        export.set_hyperparameters(state.seats, state.nodes["value"])
+        kernel.sweep(state, np.tile(kernel.everyone, sweep), rng)
+        own = state.seats.restaurants[number]
+        draw[:] = state.seats.restaurants["tables"].sum(), own["discount"], own["concentration"]
+    return draws[:, 0], draws[:, 1], np.log(draws[:, 2])
+
+
+@pytest.mark.parametrize(
+    ("theory", "sweep"),
+    [(models.FullListing, 0), (models.FragmentGrammar, 2)],
+    ids=["alone", "cut"],
+)
+def test_closed_class_move(theory, sweep):
+    """Against enumeration, with the class's a and b integrated out by quadrature."""
+    forms = {"(V (S go) (I (P ed)))": 9, "(V (S run) (I (P ed)))": 2, "(V (S go) (I (P t)))": 1}
+    if not sweep:
+        forms |= {f"(V (S {stem}) (I (P ed)))": 1 for stem in ("hop", "jump")}
+    corpus = datasets.Corpus(forms)
+    grammar = datasets.Grammar.from_trees(corpus, [f"(V (S go) (I (P {x})))" for x in range(30)])
+
+    def model(a, b):
+        return theory({"I": a, **dict.fromkeys("VSP", 0.4)}, {"I": b, **dict.fromkeys("VSP", 20.0)})
+
+    (xs, x_weights), (ys, y_weights) = leggauss(5), hermegauss(5)
+    weights, values = [], []
+    for a, x_weight in zip((xs + 1) / 2, x_weights, strict=True):
+        for log_b, y_weight in zip(ys, y_weights, strict=True):
+            exact = inference.exact(model(a, np.exp(log_b)), corpus, grammar=grammar)
+            weights.append(x_weight * y_weight * np.exp(exact.log_evidence))
+            values.append((sum(exact.tables.values()), a, log_b))
+    expected = np.average(values, axis=0, weights=weights)
+    assert expected[1] < 0.47
+    learned = model(models.Beta(1, 1), models.LogNormal(0, 1))
+    kernel = TreeKernel(learned, corpus, grammar, "by_type")
+    for draws, mean in zip(closed_class_draws(kernel, "I", sweep), expected, strict=True):
+        assert z_score(draws, mean) < 4
+
+
+def test_a_closed_class_seats_many_customers_a_priori():
+    """Each of 60 words sends a customer to one fragment. Sweeps, which lump lone ones, agree."""
     corpus = datasets.Corpus([f"(V (S w{n}) (I {form}) (T t))" for n in range(30) for form in "ab"])
     kernel = TreeKernel(models.FullListing(0.4, 0.7), corpus, corpus.grammar, "by_type")
-    rng, expected, counts = np.random.default_rng(0), 0.0, np.empty(4000)
-    for seated in range(60):
-        expected += (0.7 + 0.4 * expected) / (0.7 + seated)
-    state = kernel.init(rng, 0)
-    for step in range(len(counts)):
-        kernel.move_paradigms(state, rng)
-        counts[step] = state.seats.restaurants["tables"][kernel.layout.keys.index("T")]
-    assert counts.std() > 1
-    assert z_score(counts, expected) < 4
+    tables, singles = 1.0, 1.0
+    for seated in range(1, 60):
+        opening = (0.7 + 0.4 * tables) / (0.7 + seated)
+        tables, singles = tables + opening, singles + opening - 0.6 * singles / (0.7 + seated)
+    rng, found = np.random.default_rng(0), np.empty((2, 4000, 2))
+    state, own = kernel.init(rng, 0), kernel.layout.keys.index("T")
+    moves = kernel.move_closed_classes, lambda state, rng: kernel.sweep(state, kernel.everyone, rng)
+    for move, rows in zip(moves, found, strict=True):
+        for row in rows:
+            move(state, rng)
+            restaurants, sizes = sweeps.table_sizes(state.seats)
+            row[:] = [((restaurants == own) & (test)).sum() for test in (sizes > 0, sizes == 1)]
+        assert z_score(rows[:, 0], tables) < 4
+        assert z_score(rows[:, 1], singles) < 4
 
 
 def test_a_missing_correction_is_noticed():
