@@ -28,6 +28,7 @@ HEADER_SEARCH_ROWS = 30
 MAX_COUNT = 10**12
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FENCE = re.compile(r"\A```\w*$|^```(?=\s*\Z)", re.MULTILINE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’\u00a0\u202f])\d{3}(\1\d{3})*")
 _NUMBER = re.compile(r"\+?\d{1,20}(\.\d{1,20})?([eE]\+?\d{1,2})?")
 
@@ -65,7 +66,9 @@ def read_rows(path: PathLike, looks_right: Callable[[list[str]], bool]) -> list[
         if len(sheets) > 1:
             raise InputError(f"several sheets hold data ({', '.join(sheets)}); keep one", path)
         return next(iter(sheets.values()), None)
-    text = read_text(path)
+    if "```" in (text := read_text(path)):
+        # The fence around a table that was copied from Markdown. Line numbers stay.
+        text = _FENCE.sub("", text)
     for separator in SEPARATORS:
         try:
             found = fits(_split(text[:200_000], separator, path, probing=True))

@@ -32,7 +32,7 @@ _ALIASES = {
 _TOTALS = {"total", "totals", "[total]", "grand total", "sum"}
 _OTHER_TAGS = re.compile(
     r"ADP|AUX|[CS]?CONJ|DET|INTJ|NUM|PART|PRON|PROPN|PRT|PUNCT|SPACE|SYM|X|CC|CD|DT|EX|FW|IN|LS|MD"
-    r"|NNPS?|PDT|POS|PRP\$?|RP|TO|UH|WDT|WP\$?|WRB|-?[LR]RB-?|ADD|AFX|GW|HYPH|NFP|XX|[^A-Z]*"
+    r"|NNPS?|PDT|POS|PRP\$?|RP|TO|UH|WDT|WP\$?|WRB|-?[LR]RB-?|ADD|AFX|GW|HYPH|NFP|XX|[\W\d_]*"
 )
 
 
@@ -89,6 +89,11 @@ def _rows(frequencies: Frequencies) -> list[Row]:
         return [(str(word), _tag(str(tag)), parse_count(count)) for (word, tag), count in pairs]
     table = read_table(frequencies, ["word", "count"], _ALIASES)
     columns = ["word", "count", "pos"] if "pos" in table.header else ["word", "count"]
+    for line, (word,) in table.select("word"):
+        if not word:
+            raise InputError("has a count but no word", frequencies, line)
+    if not table.rows:
+        raise InputError("holds no words", frequencies)
     rows = [
         (word, _tag("".join(tag), frequencies, line), parse_count(count, frequencies, line))
         for line, (word, count, *tag) in table.select(*columns)

@@ -86,6 +86,8 @@ def _unimorph(rows: list[Row], start: int, path: PathLike) -> Records:
                 continue
             message = f"expected a lemma, a form and tags, not {excerpt(' '.join(cells))}"
             raise InputError(message, path, line)
+        if len(cells) > 3 and ";" not in cells[2] and _is_unimorph(["", "", cells[3]]):
+            raise InputError("the tags are in the fourth column; is there a stray tab?", path, line)
         records.append((line, "", cells[0], cells[2], cells[1]))
     if not any(";" in record[3] for record in records):
         for line, cells in body:

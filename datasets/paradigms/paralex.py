@@ -109,12 +109,12 @@ def read_features(path: PathLike) -> Features:
 
 def _read_sounds(path: PathLike) -> Features:
     table = read_table(path, ["segment"], _SOUND_NAMES)
-    rows = (dict(zip(table.header, cells, strict=True)) for _, cells in table.rows)
-    return {
-        row["segment"]: {
-            name: value.removesuffix(".0")
-            for name, value in row.items()
-            if value and name not in _NOT_FEATURES
-        }
-        for row in rows
-    }
+    sounds: dict[str, dict[str, str]] = {}
+    for line, cells in table.rows:
+        row = dict(zip(table.header, cells, strict=True))
+        own = {k: v.removesuffix(".0") for k, v in row.items() if v and k not in _NOT_FEATURES}
+        if not row["segment"]:
+            raise InputError("this row names no segment", path, line)
+        if sounds.setdefault(row["segment"], own) != own:
+            raise InputError(f"{row['segment']!r} is listed twice, with other features", path, line)
+    return sounds

@@ -85,7 +85,8 @@ def test_file_reports_what_it_leaves_out(tmp_path):
     [
         ("word,count\ndog,1\ncat,-2\n", "line 3"),
         ("dog,1\n", "no header row"),
-        ("word,count\n", "no word is"),
+        ("word,count\n", "holds no words"),
+        ("word,count\nthe,3\n", "no word is"),
         ("word,pos,count\ndog,Substantiv,1\n", "Substantiv"),
         ("word,pos,count\ncat,NN,1\ndog,NN1,1\n", "line 3.*NN1"),
     ],
