@@ -1,15 +1,24 @@
-"""The fit file: versioned netCDF with numbers and text, and no code."""
+"""The fit file: versioned netCDF with numbers and text, and no code.
+
+The groups that ArviZ reads are plain netCDF. All else is one gzip stream in the group `wuglab`: a
+line of JSON, then the bytes of each array that it lists. A netCDF variable for each of a fit's
+hundreds of arrays would take five times as long to write.
+"""
 
 from __future__ import annotations
 
 import hashlib
+import io
 import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
+from xopen import xopen
 
 from ..datasets.errors import InputError
 from ..datasets.files import PathLike, atomic_path
@@ -17,6 +26,7 @@ from .chains import Arrays
 
 FORMAT_VERSION = 1
 MAX_BYTES = 16 * 2**30
+MAX_HEADER_BYTES = 2**30
 
 
 @dataclass
@@ -33,20 +43,11 @@ class Contents:
 
 def write(path: PathLike, contents: Contents) -> None:
     """Write a fit file atomically."""
-    header = np.frombuffer(json.dumps(contents.header).encode(), np.uint8)
-    arrays = {"header": header, **contents.arrays}
-    own = xr.Dataset(
-        {
-            name: ([f"{name}_{axis}" for axis in range(values.ndim)], values)
-            for name, values in arrays.items()
-        }
-    )
+    own = xr.Dataset({"packed": ("byte", _pack(contents.header, contents.arrays))})
     groups = {**contents.groups, "wuglab": own}
     own.attrs.update(format_version=FORMAT_VERSION, sha256=_checksum(groups))
-    packed = {"zlib": True, "complevel": 1, "shuffle": True}
-    encoding = {"/wuglab": {name: packed for name, values in arrays.items() if values.size > 999}}
     with atomic_path(path) as scratch:
-        xr.DataTree.from_dict(groups).to_netcdf(scratch, engine="h5netcdf", encoding=encoding)
+        xr.DataTree.from_dict(groups).to_netcdf(scratch, engine="h5netcdf")
 
 
 def read(path: PathLike) -> Contents:
@@ -55,20 +56,56 @@ def read(path: PathLike) -> Contents:
         raise InputError("there is no such file", path)
     try:
         with xr.open_datatree(Path(path), engine="h5netcdf") as tree:
-            if tree.nbytes > MAX_BYTES:
-                raise ValueError(f"it unpacks to more than {MAX_BYTES >> 30} GB")
+            _require_within_limit(tree.nbytes)
             groups = {name: node.to_dataset().load() for name, node in tree.children.items()}
         version, checksum = (groups["wuglab"].attrs[key] for key in ("format_version", "sha256"))
-        newer = version > FORMAT_VERSION
+        if version <= FORMAT_VERSION:
+            if _checksum(groups) != checksum:
+                raise ValueError("its contents do not match its checksum")
+            return Contents(*_unpack(groups.pop("wuglab")["packed"].values), groups)
     # HDF5 reports damage through most built-in exception types.
     except Exception as error:
         raise InputError(f"is damaged, or is not a wuglab fit ({error})", path) from error
-    if newer:
-        raise InputError(f"has format version {version}; upgrade wuglab to open it", path)
-    if _checksum(groups) != checksum:
-        raise InputError("is damaged: its contents do not match its checksum", path)
-    arrays = {str(name): value.values for name, value in groups.pop("wuglab").data_vars.items()}
-    return Contents(json.loads(arrays.pop("header").tobytes()), arrays, groups)
+    raise InputError(f"has format version {version}; upgrade wuglab to open it", path)
+
+
+def _pack(header: dict[str, Any], arrays: Arrays) -> NDArray[np.uint8]:
+    stored = {name: _narrowed(values) for name, values in arrays.items()}
+    index = {k: (v.shape, v.dtype.str, stored[k].dtype.str) for k, v in arrays.items()}
+    buffer = io.BytesIO()
+    with xopen(buffer, "wb", compresslevel=1, threads=0, format="gz") as file:
+        file.write(json.dumps([header, index]).encode() + b"\n")
+        for values in stored.values():
+            file.write(values.tobytes())
+    return np.frombuffer(buffer.getvalue(), np.uint8)
+
+
+def _unpack(packed: NDArray[np.uint8]) -> tuple[dict[str, Any], Arrays]:
+    with xopen(io.BytesIO(packed.tobytes()), "rb", threads=0, format="gz") as file:
+        header, index = json.loads(file.readline(MAX_HEADER_BYTES))
+        _require_within_limit(
+            sum(abs(math.prod(shape)) * np.dtype(own).itemsize for shape, own, _ in index.values())
+        )
+        arrays = {}
+        for name, (shape, own, stored) in index.items():
+            data = file.read(abs(math.prod(shape)) * np.dtype(stored).itemsize)
+            arrays[name] = np.frombuffer(data, stored).reshape(shape).astype(own)
+    return header, arrays
+
+
+def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    """Whole numbers in the fewest bytes that hold them all."""
+    if values.dtype.kind not in "biuf":
+        raise TypeError(f"a fit file holds arrays of numbers, not of {values.dtype}")
+    if values.dtype.kind != "i" or not values.size:
+        return values
+    low, high = int(values.min()), int(values.max())
+    return values.astype(np.min_scalar_type(high if low >= 0 else min(low, -high - 1)))
+
+
+def _require_within_limit(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(f"it unpacks to more than {MAX_BYTES >> 30} GB")
 
 
 def _checksum(groups: dict[str, xr.Dataset]) -> str:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
+from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
+from ...datasets.grammar import Grammar
 from ...datasets.tree import Tree
 from ...models.base import require_whole
 from ...models.grammar_model import GrammarModel
@@ -29,15 +31,24 @@ class GenericFit(SampledFit, GrammarFit):
     sampler: GenericKernel
     model: GrammarModel
 
-    def __init__(self, *problem: Any, keep: int | None = None, program: str | None = None) -> None:
-        """The arguments are the kernel's, and `program` is the checksum in a saved fit."""
-        self.model, self.corpus, self.grammar, self.seating = problem
-        self.sampler = GenericKernel(self.model, self.corpus, self.grammar, self.seating, keep)
-        if program not in (None, self.sampler.circuit.checksum):
+    def __init__(
+        self,
+        model: GrammarModel,
+        corpus: Corpus,
+        grammar: Grammar,
+        seating: str,
+        keep: int | None = None,
+    ) -> None:
+        self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
+        self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
+        self._fingerprint = self._trace_witnesses()
+
+    def adopt(self, contents: Contents) -> Self:
+        if contents.header["program"] != self.sampler.circuit.checksum:
             raise InputError(
                 f"the program of {self.model.name} has changed since this fit was made"
             )
-        self._fingerprint = self._trace_witnesses()
+        return super().adopt(contents)
 
     def _trace_witnesses(self) -> str:
         return Query(self.model, self.grammar, self.sampler.circuit, []).circuit.checksum
@@ -93,8 +104,8 @@ class GenericFit(SampledFit, GrammarFit):
 
     def describe(self) -> Contents:
         contents = super().describe()
-        options = {"keep": self.sampler.max_snapshots, "program": self.sampler.circuit.checksum}
-        contents.header["options"] = options
+        contents.header["options"] = {"keep": self.sampler.max_snapshots}
+        contents.header["program"] = self.sampler.circuit.checksum
         return contents
 
     def _states(self) -> Iterator[Counts]:
