@@ -58,7 +58,7 @@ class Run:
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer must see it, with each dataclass argument replaced by its fields."""
     own = inspect.signature(command, eval_str=True).parameters
-    groups = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {k: p.annotation for k, p in own.items() if is_dataclass(p.annotation)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @functools.wraps(command)

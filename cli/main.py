@@ -11,6 +11,7 @@ import typer
 from ..datasets.errors import InputError
 from . import commands
 from .common import note, with_groups_spread
+from .startup import collector_at_rest, dask_hidden
 
 app = typer.Typer(
     help="What do speakers store, and what do they compute? Fit and compare the theories.",
@@ -28,10 +29,13 @@ def options(
         str | None, typer.Option(envvar="WUGLAB_CLUSTER", help="Run on this Dask scheduler.")
     ] = None,
 ) -> None:
+    context.with_resource(collector_at_rest())
     if cluster is not None:
         from ..inference import parallel
 
         context.with_resource(parallel.cluster(cluster))
+    else:
+        context.with_resource(dask_hidden())
 
 
 for module in iter_modules(commands.__path__):
