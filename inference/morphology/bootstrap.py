@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise, repeat, starmap
 from math import ceil, log2
 
+import numpy as np
+
 from ...models.morphology.grammar import Signature, choice_bits
-from ...models.morphology.spelling import NO_CHANGE, Analysis
+from ...models.morphology.spelling import NO_CHANGE, Analysis, symbol_counts
 
 TYPES_PER_WITNESS = 2500
 MAX_ENDINGS = 300
@@ -32,30 +34,33 @@ def likely_splits(words: Collection[str], min_stem: int, max_suffix: int) -> dic
     @cache
     def best_signature(endings: Signature) -> tuple[Signature, int]:
         """Grow a set in which each suffix alternates with at least half of those before it."""
-        strength = {own: sum([links[own].get(other, 0) for other in endings]) for own in endings}
+        if len(endings) < 2:
+            return (), 0
+        strength = {own: -sum(map(links[own].get, endings, repeat(0))) for own in endings}
         chosen: list[str] = []
-        for ending in sorted(endings, key=lambda own: -strength[own]):
+        for ending in sorted(endings, key=strength.__getitem__):
             if 2 * len(links[ending].keys() & chosen) >= len(chosen):
                 chosen.append(ending)
         if len({ending[:1] for ending in chosen}) < 2:
             return (), 0
-        worth = sum([max([links[own].get(other, 0) for other in chosen]) for own in chosen])
+        worth = sum([max(map(links[own].get, chosen, repeat(0))) for own in chosen])
         return tuple(sorted(chosen)), worth
 
     analyses: dict[str, Analysis] = {}
 
-    def bid(stem: str) -> tuple[int, str, Signature]:
-        free = [own for own in branches[stem] if own in links and stem + own not in analyses]
-        signature, worth = best_signature(tuple(free))
+    def bid(stem: str, free: Iterable[str]) -> tuple[int, str, Signature]:
+        signature, worth = best_signature(tuple(filter(links.__contains__, free)))
         return -worth, stem, signature
 
-    queue = [offer for offer in map(bid, branches) if offer[2]]
+    queue = [offer for offer in starmap(bid, branches.items()) if offer[2]]
     heapq.heapify(queue)
     while queue:
         _, stem, signature = heapq.heappop(queue)
-        if not any(stem + suffix in analyses for suffix in signature):
-            analyses.update({stem + suffix: (stem, suffix, NO_CHANGE) for suffix in signature})
-        elif (offer := bid(stem))[2]:
+        claimed = [stem + suffix for suffix in signature]
+        if analyses.keys().isdisjoint(claimed):
+            for word, suffix in zip(claimed, signature, strict=True):
+                analyses[word] = (stem, suffix, NO_CHANGE)
+        elif (offer := bid(stem, [own for own in branches[stem] if stem + own not in analyses]))[2]:
             heapq.heappush(queue, offer)
     return {word: analyses.get(word) or (word, "", NO_CHANGE) for word in words}
 
@@ -63,25 +68,27 @@ def likely_splits(words: Collection[str], min_stem: int, max_suffix: int) -> dic
 def _branches(words: Collection[str], min_stem: int, max_suffix: int) -> dict[str, list[str]]:
     """Each prefix after which words part ways, with its endings in order."""
     ordered = sorted(words)
-    branches: dict[str, list[str]] = {}
-    for first, second in pairwise(ordered):
-        shared = 0
-        for a, b in zip(first, second, strict=False):
-            if a != b:
-                break
-            shared += 1
-        if shared >= min_stem:
-            branches[first[:shared]] = []
-    for word in ordered:
-        for cut in range(max(min_stem, len(word) - max_suffix), len(word) + 1):
-            if (endings := branches.get(word[:cut])) is not None:
-                endings.append(word[cut:])
-    return branches
+    letters = np.array(ordered).view(np.uint32).reshape(len(ordered), -1)
+    lengths = np.fromiter(map(len, ordered), int)
+    # How many letters each word shares with the one before it.
+    shared = np.append(0, (letters[1:] != letters[:-1]).argmax(axis=1))
+    found = {}
+    for cut in range(min_stem, shared.max() + 1):
+        # Words with one prefix of this length are neighbours, and get one number.
+        group = np.cumsum(shared < cut)
+        parting = np.flatnonzero(shared == cut)
+        groups, firsts = np.unique(group[parting], return_index=True)
+        members = np.flatnonzero(np.isin(group, groups) & (lengths <= cut + max_suffix))
+        endings = [ordered[word][cut:] for word in members.tolist()]
+        bounds = pairwise([0, *np.searchsorted(group[members], groups, "right").tolist()])
+        for word, (start, end) in zip(parting[firsts].tolist(), bounds, strict=True):
+            found[word] = ordered[word][:cut], endings[start:end]
+    return dict(map(found.__getitem__, sorted(found)))
 
 
 def _telling_length(words: Collection[str]) -> int:
     """The length from which two words are unlikely to share a prefix by chance."""
-    letters = Counter("".join(words))
+    letters = symbol_counts("".join(words))
     entropy = choice_bits(list(letters.values())) / letters.total()
     return min(ceil(log2(len(words)) / max(entropy, 1)) + 1, letters.total() // len(words) - 1)
 
@@ -92,11 +99,10 @@ def _alternations(
     """For each pair of endings that enough long stems share, the log of their number."""
     least = witnesses(types)
     telling = [endings for stem, endings in branches.items() if len(stem) >= length]
-    tally = Counter(ending for endings in telling for ending in endings)
+    tally = Counter(chain.from_iterable(telling))
     common = {ending for ending, stems in tally.most_common(MAX_ENDINGS) if stems >= least}
-    pairs: Counter[tuple[str, str]] = Counter()
-    for endings in telling:
-        pairs.update(combinations([own for own in endings if own in common], 2))
+    kept = (filter(common.__contains__, endings) for endings in telling)
+    pairs = Counter(chain.from_iterable(combinations(endings, 2) for endings in kept))
     links: dict[str, dict[str, int]] = defaultdict(dict)
     for (first, second), stems in pairs.items():
         if stems >= least:

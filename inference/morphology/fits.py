@@ -117,9 +117,9 @@ class MorphologyFit(Fit):
         return ", ".join(map(self.alphabet.decode, encoded[:4]))
 
     def _table(self, analyses: Iterable[Analysis]) -> pd.DataFrame:
-        decode = self.alphabet.decode
-        rows = [(decode(join(*own)), decode(own[0]), decode(own[1])) for own in analyses]
-        return pd.DataFrame(rows, columns=["word", "stem", "suffix"])
+        rows = [(join(*own), own[0], own[1]) for own in analyses]
+        table = pd.DataFrame(rows, columns=["word", "stem", "suffix"])
+        return table.map(self.alphabet.decode) if self.alphabet.spaced else table
 
     @cached_property
     def _use(self) -> tuple[Counter[str], Counter[str], list[Change], LetterModel]:

@@ -6,6 +6,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Mapping
 from math import isfinite, log2
+from operator import sub
 from typing import Any, NamedTuple
 
 from ...datasets.errors import InputError
@@ -75,6 +76,8 @@ class Lexicon:
         self.contexts: dict[str, tuple[dict[Change, tuple[int, int]], int, int]] = {}
         """Stems and tokens by change; the lengths of the rules and of the exceptions."""
         self.parts = [0] * len(PARTS)
+        self._token_costs: dict[int, tuple[int, int]] = {}
+        """By a stem's number of tokens, the lengths of the pointers to it in grammar and corpus."""
         self.with_rules = any(change != NO_CHANGE for _, _, change in analyses.values())
         self.commit(self.price(analyses))
 
@@ -116,14 +119,18 @@ class Lexicon:
         counts, stems, before = self.counts, self.stems, self.analyses
         for word in analyses if before else ():
             stem, suffix, _ = before[word]
-            if stem not in families:
-                families[stem] = dict(zip(*stems[stem][:2], strict=False))
-            del families[stem][suffix]
+            if (family := families.get(stem)) is None:
+                old = stems[stem]
+                family = families[stem] = dict(zip(old[0], old[1], strict=False))
+            del family[suffix]
             suffixes[suffix] -= counts[word]
         for word, (stem, suffix, _) in analyses.items():
-            if stem not in families:
-                families[stem] = dict(zip(*stems[stem][:2], strict=False)) if stem in stems else {}
-            families[stem][suffix] = word
+            if stem in families:
+                families[stem][suffix] = word
+            elif stem in stems:
+                families[stem] = dict(zip(*stems[stem][:2], strict=False)) | {suffix: word}
+            else:
+                families[stem] = {suffix: word}
             suffixes[suffix] += counts[word]
         self._price_stems(edit, families)
         self._price_suffixes(edit, suffixes)
@@ -158,29 +165,42 @@ class Lexicon:
         prior, text, count = self.prior, self.text, self.counts.__getitem__
         added: dict[Signature, list[tuple[int, ...]]] = defaultdict(list)
         removed: dict[Signature, list[tuple[int, ...]]] = defaultdict(list)
+        stems, new_stems, token_costs = self.stems, edit.stems, self._token_costs
         contexts = []
         entries = pointers = corpus = 0
+        words: tuple[str, ...]
         for stem, family in families.items():
-            if old := self.stems.get(stem):
+            if old := stems.get(stem):
                 signature, _, counts, uses, entry, pointer, data = old
                 removed[signature].append(counts)
                 entries, pointers, corpus = entries - entry, pointers - pointer, corpus - data
                 if uses:
                     contexts.append((-1, uses))
             if not family:
-                edit.stems[stem] = None
+                new_stems[stem] = None
                 continue
-            signature = tuple(sorted(family))
-            words = tuple(map(family.__getitem__, signature))
-            counts = tuple(map(count, words))
-            tokens, uses = sum(counts), None
+            if len(family) == 1:
+                ((suffix, word),) = family.items()
+                tokens = count(word)
+                signature, words, counts = (suffix,), (word,), (tokens,)
+            else:
+                signature = tuple(sorted(family))
+                words = tuple(map(family.__getitem__, signature))
+                counts = tuple(map(count, words))
+                tokens = sum(counts)
+            uses = None
             if self.with_rules and signature != ("",):
                 uses = self._uses(stem, signature, words, edit.analyses)
                 contexts.append((1, uses))
+            if tokens not in token_costs:
+                data = int(UNIT * tokens * log2(text.tokens / tokens))
+                token_costs[tokens] = _units(prior.member(tokens, text)), data
             entry = _units(prior.stem(stem, tokens, text))
-            pointer = _units(prior.member(tokens, text))
-            data = int(UNIT * tokens * log2(text.tokens / tokens))
-            edit.stems[stem] = Stem(signature, words, counts, uses, entry, pointer, data)
+            pointer, data = token_costs[tokens]
+            # Stem's own constructor would take a fifth of this loop.
+            new_stems[stem] = tuple.__new__(
+                Stem, (signature, words, counts, uses, entry, pointer, data)
+            )
             added[signature].append(counts)
             entries, pointers, corpus = entries + entry, pointers + pointer, corpus + data
         edit.parts[STEMS], edit.parts[SIGNATURES], edit.parts[CORPUS] = entries, pointers, corpus
@@ -207,7 +227,7 @@ class Lexicon:
             if added:
                 tokens = list(map(sum, zip(tokens, *added, strict=False)))
             if removed:
-                tokens = [2 * each[0] - sum(each) for each in zip(tokens, *removed, strict=False)]
+                tokens = list(map(sub, tokens, map(sum, zip(*removed, strict=False))))
             suffixes = dict(zip(signature, tokens, strict=False))
             own = _units(self.prior.signature(stems, suffixes, self.text))
             data = int(UNIT * choice_bits(tokens))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +68,7 @@ class Alphabet:
         text = " \n ".join(words).split(" ") if words.spaced else "\n".join(words)
         symbols = set(text) - {"\n"}
         if vowels is None:
-            vowels = _find_vowels(list(text))
+            vowels = _find_vowels(text)
         elif isinstance(vowels, str):
             vowels = normalize(vowels).split() if words.spaced else normalize(vowels)
         if len(vowels) and symbols.isdisjoint(vowels):
@@ -133,12 +133,20 @@ class Alphabet:
         return self._codes[symbol]
 
 
-def _find_vowels(text: list[str]) -> set[str]:
+def symbol_counts(text: Sequence[str]) -> Counter[str]:
+    """As `Counter(text)`, but many times faster on a long string."""
+    if not isinstance(text, str):
+        return Counter(text)
+    counts = np.bincount(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4"))
+    return Counter({chr(code): int(counts[code]) for code in np.flatnonzero(counts)})
+
+
+def _find_vowels(text: Sequence[str]) -> set[str]:
     """In plain Latin spelling, a e i o u. Otherwise, the smaller of two classes that alternate.
 
     The classes are the signs of the last eigenvector of the symbols' normalised adjacency matrix.
     """
-    counts = Counter(text)
+    counts = symbol_counts(text)
     del counts["\n"]
     bases = {symbol: unicodedata.normalize("NFD", symbol)[0] for symbol in counts}
     plain = {s for s in counts if len(s) == 1 and ("a" <= bases[s] <= "z" or s in "'-")}
