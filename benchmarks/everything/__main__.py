@@ -14,7 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,13 @@ SIZES = ("small", "large")
 def needs(title: str) -> list[str]:
     """The inputs of a job."""
     return list(inspect.signature(JOBS[title].run).parameters)
+
+
+def make_inputs(titles: list[str], folder: Path) -> None:
+    """Write the files that these jobs read."""
+    inputs = Inputs(folder, folder.name == "large", folder)
+    for name in {name for title in titles for name in needs(title)}:
+        getattr(inputs, name)
 
 
 def measure(title: str, folder: Path, result: Path) -> None:
@@ -114,11 +122,9 @@ def main() -> None:
     titles = [title for title in JOBS if title.startswith(tuple(options.jobs or [""]))]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.processes) as pool:
         folder = options.inputs or Path(scratch)
-        for size in SIZES:
-            inputs = Inputs(folder / size, size == "large", Path(scratch))
-            for name in {name for title in titles for name in needs(title)}:
-                getattr(inputs, name)
-        del inputs
+        # A process inherits its parent's peak of memory, so another makes the inputs.
+        with ProcessPoolExecutor(options.processes) as makers:
+            list(makers.map(partial(make_inputs, titles), [folder / size for size in SIZES]))
         print(HEADER, end="")
         # The commands come last and take longest, so they start first.
         running = {t: pool.submit(row, t, folder, options.compiling) for t in reversed(titles)}

@@ -193,7 +193,7 @@ compiling(
 job("fit strings", lambda strings: fit_each(
     strings, models.AdaptorGrammar(datasets.unigram_grammar(strings))
 ))
-job("fit MDL", lambda words: inference.fit(models.MDLMorphology(), words).segmentation())
+compiling("fit MDL", lambda words: inference.fit(models.MDLMorphology(), words).segmentation())
 compiling("fit joint morphology", lambda words: fit_each(words, models.PitmanYorMorphology()))
 job("fit mixture", lambda cues: fit_each(cues, models.CategoryMixture()))
 compiling("fit regressions", regressions)

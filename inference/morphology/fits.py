@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from math import exp
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
@@ -41,7 +42,7 @@ class MorphologyFit(Fit):
 
     def segmentation(self) -> pd.DataFrame:
         """Each word's underlying stem and suffix ("" for none), most frequent word first."""
-        return self._table(self._analyses.values())
+        return self._table(self._analyses, self._analyses.values())
 
     def signatures(self) -> pd.DataFrame:
         """Each set of suffixes, with the stems that take just those, the largest first."""
@@ -71,7 +72,7 @@ class MorphologyFit(Fit):
         encoded = [self._encode(word) for word in ([words] if isinstance(words, str) else words)]
         found = [self._analyses.get(word) or self._guess(word) for word in encoded]
         known = [stem in self._use[0] for stem, _, _ in found]
-        return self._table(found).assign(known_stem=known)
+        return self._table(encoded, found).assign(known_stem=known)
 
     def inflect(self, stem: str, suffix: str) -> str:
         """Write a stem, known or new, with a suffix."""
@@ -116,9 +117,12 @@ class MorphologyFit(Fit):
     def _examples(self, encoded: list[str]) -> str:
         return ", ".join(map(self.alphabet.decode, encoded[:4]))
 
-    def _table(self, analyses: Iterable[Analysis]) -> pd.DataFrame:
-        rows = [(join(*own), own[0], own[1]) for own in analyses]
-        table = pd.DataFrame(rows, columns=["word", "stem", "suffix"])
+    def _table(self, words: Iterable[str], analyses: Collection[Analysis]) -> pd.DataFrame:
+        columns = {
+            "stem": [*map(itemgetter(0), analyses)],
+            "suffix": [*map(itemgetter(1), analyses)],
+        }
+        table = pd.DataFrame({"word": [*words], **columns}, dtype="str")
         return table.map(self.alphabet.decode) if self.alphabet.spaced else table
 
     @cached_property

@@ -68,6 +68,7 @@ class JointFit(SampledFit, MorphologyFit):
                 count_by="types", min_stem=model.min_stem, max_suffix=model.max_suffix
             )
             lexicon = search(mdl, words, alphabet)[1]
+            assert lexicon is not None
             sizes = {signature: len(stems) for signature, stems in lexicon.members.items() if stems}
             chosen = paradigm_suffixes(sizes, len(words), model.min_cohesion)
         else:

@@ -5,17 +5,14 @@ from __future__ import annotations
 import copy
 from collections import defaultdict
 from collections.abc import Mapping
-from math import isfinite, log2
+from math import log2
 from operator import sub
 from typing import Any, NamedTuple
 
-from ...datasets.errors import InputError
 from ...models.morphology.grammar import PARTS, Signature, choice_bits, rule_bits
 from ...models.morphology.priors import GoldsmithPrior, Text
 from ...models.morphology.spelling import NO_CHANGE, Alphabet, Analysis, Change
-
-UNIT = 2**26
-"""Lengths are whole multiples of 1/UNIT bits, so that none depends on the path that led to it."""
+from .prices import UNIT, units
 
 LISTS, STEMS, SUFFIXES, SIGNATURES, RULES, EXCEPTIONS, CORPUS = range(len(PARTS))
 
@@ -138,7 +135,7 @@ class Lexicon:
             len(old) + sum([(entry is not None) - (key in old) for key, entry in new.items()])
             for old, new in self._tables(edit)[:3]
         )
-        edit.parts[LISTS] = _units(self.prior.lists(*sizes)) - self.parts[LISTS]
+        edit.parts[LISTS] = units(self.prior.lists(*sizes)) - self.parts[LISTS]
         return edit
 
     def commit(self, edit: Edit) -> None:
@@ -194,8 +191,8 @@ class Lexicon:
                 contexts.append((1, uses))
             if tokens not in token_costs:
                 data = int(UNIT * tokens * log2(text.tokens / tokens))
-                token_costs[tokens] = _units(prior.member(tokens, text)), data
-            entry = _units(prior.stem(stem, tokens, text))
+                token_costs[tokens] = units(prior.member(tokens, text)), data
+            entry = units(prior.stem(stem, tokens, text))
             pointer, data = token_costs[tokens]
             # Stem's own constructor would take a fifth of this loop.
             new_stems[stem] = tuple.__new__(
@@ -229,7 +226,7 @@ class Lexicon:
             if removed:
                 tokens = list(map(sub, tokens, map(sum, zip(*removed, strict=False))))
             suffixes = dict(zip(signature, tokens, strict=False))
-            own = _units(self.prior.signature(stems, suffixes, self.text))
+            own = units(self.prior.signature(stems, suffixes, self.text))
             data = int(UNIT * choice_bits(tokens))
             edit.signatures[signature] = ([stems, *tokens], own, data)
         edit.parts[SIGNATURES] += own - old_own
@@ -240,7 +237,7 @@ class Lexicon:
             if more:
                 tokens, old = self.suffixes.get(suffix, (0, 0))
                 tokens += more
-                new = _units(self.prior.suffix(suffix, tokens, self.text)) if tokens else 0
+                new = units(self.prior.suffix(suffix, tokens, self.text)) if tokens else 0
                 edit.suffixes[suffix] = (tokens, new) if tokens else None
                 edit.parts[SUFFIXES] += new - old
 
@@ -257,7 +254,7 @@ class Lexicon:
         for context, tally in tallies.items():
             old, old_rules, old_exceptions = self.contexts.get(context) or ({}, 0, 0)
             if tally != old:
-                rules, exceptions = map(_units, rule_bits(self.prior, tally, self.text))
+                rules, exceptions = map(units, rule_bits(self.prior, tally, self.text))
                 edit.contexts[context] = (tally, rules, exceptions) if tally else None
                 edit.parts[RULES] += rules - old_rules
                 edit.parts[EXCEPTIONS] += exceptions - old_exceptions
@@ -271,9 +268,3 @@ class Lexicon:
                 key = self.alphabet.context(stem, suffix), (new.get(word) or self.analyses[word])[2]
                 uses[key] = uses.get(key, 0) + self.counts[word]
         return uses
-
-
-def _units(bits: float) -> int:
-    if not isfinite(bits):
-        raise InputError(f"a prior must give a finite number of bits, not {bits}")
-    return int(bits * UNIT)

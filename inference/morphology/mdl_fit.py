@@ -18,7 +18,8 @@ from ...models.morphology.spelling import NO_CHANGE, Alphabet, Analysis, Change,
 from ..fits import SampledFit
 from ..storage import Contents
 from .fits import MorphologyFit, saved_words
-from .lexicon import UNIT, Lexicon
+from .lexicon import Lexicon
+from .prices import UNIT
 from .rule_kernel import RuleKernel, State
 from .rule_proposals import families, suffix_stems
 from .rule_search import RuleSpace
@@ -40,14 +41,19 @@ class MDLFit(MorphologyFit):
     ) -> None:
         self.model, self.words, self.alphabet, self._found = model, words, alphabet, found
         self._space = RuleSpace(found.families, found.start, alphabet)
-        active = self._space.numbers(found.rules)
-        if lexicon is None:
-            lexicon = Lexicon(
-                encoded_counts(model, words, alphabet), found.start, model.code, alphabet
-            )
+        self._lexicon = lexicon
+
+    @property
+    def _searched(self) -> State:
+        """A table of analyses with no rules needs no lexicon, so one is made on first use."""
+        active = self._space.numbers(self._found.rules)
+        if self._lexicon is None:
+            counts = encoded_counts(self.model, self.words, self.alphabet)
+            lexicon = Lexicon(counts, self._found.start, self.model.code, self.alphabet)
             lexicon.allow_rules()
             self._space.switch(lexicon, set(), active)
-        self._searched = State(active, lexicon)
+            self._lexicon = lexicon
+        return State(active, self._lexicon)
 
     @staticmethod
     def restore(model: MDLMorphology, contents: Contents) -> MDLFit:
@@ -72,12 +78,14 @@ class MDLFit(MorphologyFit):
 
     def describe(self) -> Contents:
         start, offered, rules, history = self._found
-        cuts = np.array([len(start[word][0]) for word in self._searched.lexicon.counts], np.int16)
+        cuts = np.array([len(stem) for stem, _, _ in start.values()], np.int16)
         header = {**self._describe_words(), "families": offered, "rules": rules, "history": history}
         return Contents(header, {"cuts": cuts})
 
     @cached_property
     def _analyses(self) -> Mapping[str, Analysis]:
+        if not self._found.families:
+            return self._found.start
         lexicon = self._state.lexicon
         return {word: lexicon.analyses[word] for word in lexicon.counts}
 

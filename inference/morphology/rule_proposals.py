@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Mapping
 from ...models.morphology.grammar import Signature
 from ...models.morphology.spelling import NO_CHANGE, Analysis, Change, join
 from .bootstrap import witnesses
-from .lexicon import EXCEPTIONS, RULES, UNIT, Lexicon
+from .lexicon import EXCEPTIONS, RULES, Lexicon
+from .prices import UNIT
 
 Hint = tuple[str, Change, str]
 """A stem's last letter, a change, and the suffix's half of the context."""

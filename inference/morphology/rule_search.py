@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from math import inf
 
 from ...models.morphology.spelling import NO_CHANGE, Alphabet, Analysis, Rule
 from .lexicon import Lexicon
 from .rule_proposals import Family
-from .signature_search import Watcher
 
 MAX_PASSES = 10
+
+Watcher = Callable[[str, Lexicon], None]
+"""Called with the kind of move after each one that is accepted."""
 
 
 class RuleSpace:
@@ -75,9 +78,16 @@ def choose_rules(lexicon: Lexicon, space: RuleSpace, watch: Watcher) -> set[int]
     those that do not pay are taken out again, and the result stands if it is shorter.
     """
     active: set[int] = set()
+    # The search comes back to many sets of rules, and each has one length whatever led to it.
+    lengths = {frozenset(active): lexicon.bits}
+    tried: set[tuple[frozenset[int], int]] = set()
 
     def flip(rules: set[int], forced: bool = False) -> bool:
+        proposed = frozenset(active ^ rules)
+        if not forced and lengths.get(proposed, -inf) >= lexicon.bits:
+            return False
         edit = lexicon.price(space.moves(lexicon, active, active ^ rules))
+        lengths[proposed] = lexicon.bits + edit.bits
         if accepted := forced or edit.bits < 0:
             lexicon.commit(edit)
             active.symmetric_difference_update(rules)
@@ -85,6 +95,9 @@ def choose_rules(lexicon: Lexicon, space: RuleSpace, watch: Watcher) -> set[int]
 
     def add_and_prune(group: list[int]) -> bool:
         before, bits = active.copy(), lexicon.bits
+        if (attempt := (frozenset(active), group[0])) in tried:
+            return False
+        tried.add(attempt)
         added = [rule for rule in reversed(group) if rule not in active]
         flip(set(added), forced=True)
         while kept := [rule for rule in added if rule in active]:

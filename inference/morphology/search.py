@@ -5,23 +5,23 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import repeat
 from typing import NamedTuple
 
 from ...datasets.words import WordList
 from ...models.morphology.mdl import MDLMorphology
 from ...models.morphology.spelling import Alphabet, Analysis, Rule
-from .bootstrap import likely_splits
 from .lexicon import Lexicon
 from .rule_proposals import Family, families, similar_signatures
-from .rule_search import RuleSpace, choose_rules
-from .signature_search import Watcher, improve_signatures
+from .rule_search import RuleSpace, Watcher, choose_rules
+from .signature_search import SignatureSearch
 
 
 class Found(NamedTuple):
     """What the search found. The final grammar follows from it."""
 
     start: Mapping[str, Analysis]
-    """The analyses before any rule."""
+    """The analyses before any rule, in the order of the words."""
     families: list[Family]
     rules: list[Rule]
     history: list[tuple[str, float]]
@@ -31,7 +31,8 @@ class Found(NamedTuple):
 def encoded_counts(model: MDLMorphology, words: WordList, alphabet: Alphabet) -> dict[str, int]:
     """The words as the search sees them."""
     by_token = model.counts_tokens(words)
-    return {alphabet.encode(word): n if by_token else 1 for word, n in words.counts.items()}
+    spelled = map(alphabet.encode, words.counts) if words.spaced else words.counts
+    return dict(zip(spelled, words.counts.values() if by_token else repeat(1), strict=False))
 
 
 def search(
@@ -40,8 +41,11 @@ def search(
     alphabet: Alphabet,
     start: Mapping[str, Analysis] | None = None,
     watch: Watcher | None = None,
-) -> tuple[Found, Lexicon]:
-    """Search from the likely splits, or for rules alone from the given analyses."""
+) -> tuple[Found, Lexicon | None]:
+    """Search from the likely splits, or for rules alone from the given analyses.
+
+    The lexicon is that of the search for rules, which `watch` follows.
+    """
     history: list[tuple[str, float]] = []
 
     def record(move: str, lexicon: Lexicon) -> None:
@@ -50,19 +54,22 @@ def search(
             watch(move, lexicon)
 
     counts = encoded_counts(model, words, alphabet)
-    first = start or likely_splits(counts, model.min_stem, model.max_suffix)
-    lexicon = Lexicon(counts, first, model.code, alphabet)
-    record("start", lexicon)
     if start is None:
-        improve_signatures(lexicon, model.min_stem, model.max_suffix, record)
-    before = lexicon.analyses.copy()
+        signatures = SignatureSearch(model, counts)
+        history += signatures.steps()
+        start = signatures.analyses()
+        if not model.rules:
+            return Found(start, [], [], history), None
+    lexicon = Lexicon(counts, start, model.code, alphabet)
+    if not history:
+        record("start", lexicon)
     if not model.rules:
-        return Found(before, [], [], history), lexicon
+        return Found(start, [], [], history), lexicon
     lexicon.allow_rules()
     offered = families(lexicon, similar_signatures(lexicon), model.min_stem)
-    space = RuleSpace(offered, before, alphabet)
+    space = RuleSpace(offered, start, alphabet)
     chosen = [space.rules[number] for number in sorted(choose_rules(lexicon, space, record))]
-    return Found(before, offered, chosen, history), lexicon
+    return Found(start, offered, chosen, history), lexicon
 
 
 @contextmanager

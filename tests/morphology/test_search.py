@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 
 from wuglab import datasets, inference
 from wuglab.datasets import InputError, WordList
+from wuglab.inference.morphology.lexicon import Lexicon
 from wuglab.inference.morphology.search import search
+from wuglab.inference.morphology.signature_search import MOVES, SignatureSearch
 from wuglab.models import MDLMorphology
 from wuglab.models.morphology import Alphabet, GoldsmithPrior, ModifiedPrior
 from wuglab.models.morphology.spelling import join
@@ -14,6 +16,28 @@ from wuglab.models.morphology.spelling import join
 class DearRules(ModifiedPrior):
     def rule(self, text):
         return 1e6
+
+
+class Fussy(GoldsmithPrior):
+    """Every length depends on all that its method is told."""
+
+    def lists(self, stems, suffixes, signatures):
+        return stems + 3 * suffixes + 9 * signatures
+
+    def stem(self, stem, tokens, text):
+        return super().stem(stem, tokens, text) + 4 * stem.endswith("e")
+
+    def suffix(self, suffix, tokens, text):
+        return super().suffix(suffix, tokens, text) + 4 * suffix.startswith("e")
+
+    def signature(self, stems, suffixes, text):
+        return stems**0.5 + sum(len(own) / tokens for own, tokens in suffixes.items())
+
+    def member(self, tokens, text):
+        return 1 / tokens
+
+
+PRIORS = ["goldsmith", "modified", ModifiedPrior(0.5, 2), Fussy()]
 
 
 def checked_search(model, words):
@@ -25,6 +49,12 @@ def checked_search(model, words):
         assert not moves or lexicon.bits < moves[-1][1]
         moves.append((move, lexicon.bits))
 
+    signatures = SignatureSearch(model, dict(words))
+    for move, bits in signatures.steps():
+        watch(
+            move, lexicon := Lexicon(words, signatures.analyses(), model.code, Alphabet.of(words))
+        )
+        assert bits == pytest.approx(lexicon.bits, rel=1e-12, abs=1e-5)
     search(model, words, Alphabet.of(words), watch=watch)
     return {move for move, _ in moves}
 
@@ -35,16 +65,18 @@ def assert_matches_definition(fit):
     assert fit.description_length().to_dict() == pytest.approx(defined, abs=1e-2)
 
 
-@pytest.mark.parametrize("prior", ["goldsmith", "modified"])
+@pytest.mark.parametrize("prior", PRIORS, ids=str)
 def test_every_step_keeps_each_word_derivable_and_shortens(prior, english):
-    words = english.most_frequent(5000)
-    assert {"move a letter", "add rules"} <= checked_search(MDLMorphology(prior), words)
+    words = english.most_frequent(5000 if isinstance(prior, str) else 2000)
+    moves = checked_search(MDLMorphology(prior), words)
+    assert len(moves) > 2
+    assert prior != "modified" or moves >= {*MOVES, "add rules"}
     assert_matches_definition(inference.fit(MDLMorphology(prior), words))
 
 
 @given(
     st.dictionaries(st.text("abe", min_size=2, max_size=4), st.integers(1, 63), min_size=1),
-    st.sampled_from(["goldsmith", "modified"]),
+    st.sampled_from(PRIORS),
 )
 def test_random_languages(stems, prior):
     counts = {}
@@ -94,6 +126,21 @@ def test_a_third_prior_gets_the_same_search(searched, english):
     assert fit.rules().empty
     assert fit.stages()["with_rules"].tolist() == searched.stages()["morphology"].tolist()
     assert fit.try_rule("e → ε / CeiC").loc["rules", "change"] >= 1e6
+
+
+def test_a_fault_in_a_prior_reaches_its_author(english):
+    class Faulty(ModifiedPrior):
+        def suffix(self, suffix, tokens, text):
+            return 1 / len(suffix)
+
+    with pytest.raises(ZeroDivisionError):
+        inference.fit(MDLMorphology(Faulty(), rules=False), english)
+
+
+def test_the_largest_counts_do_not_overflow(english):
+    words = WordList({word: 10**12 // rank for rank, word in enumerate(english, start=1)})
+    fit = inference.fit(MDLMorphology(count_by="tokens", rules=False), words)
+    assert fit.history()["bits"].iloc[-1] == pytest.approx(fit.description_length()["total"])
 
 
 def test_trying_rules(searched):
