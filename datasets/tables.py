@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 import re
 import zipfile
 import zlib
@@ -27,6 +28,12 @@ SEPARATORS = "\t,;|"
 HEADER_SEARCH_ROWS = 30
 MAX_COUNT = 10**12
 
+NO_VALUE = {"", "na", "n/a", "#n/a", "nan"}
+"""How R, pandas and spreadsheets write a number or feature that is missing, in lower case."""
+
+_SHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
+_RULE = re.compile(r"^\|?( *:?-{3,}:? *\|)+( *:?-{3,}:?)? *$", re.MULTILINE)
+_DECIMAL = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _FENCE = re.compile(r"\A```\w*$|^```(?=\s*\Z)", re.MULTILINE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’\u00a0\u202f])\d{3}(\1\d{3})*")
@@ -44,7 +51,20 @@ class Table:
     def select(self, *names: str) -> list[Row]:
         """The rows, cut down to the named columns."""
         columns = [self.header.index(name) for name in names]
-        return [(line, [cells[column] for column in columns]) for line, cells in self.rows]
+        rows = [(line, [cells[column] for column in columns]) for line, cells in self.rows]
+        refuse_sheet_errors(rows, self.path)
+        return rows
+
+
+def refuse_sheet_errors(rows: Iterable[Row], path: PathLike) -> None:
+    """Refuse what a spreadsheet leaves of a cell such as -ness, which it takes for a formula."""
+    for line, cells in rows:
+        if not _SHEET_ERRORS.isdisjoint(cells):
+            found = min(_SHEET_ERRORS.intersection(cells))
+            message = (
+                f"has the spreadsheet error {found}; format the cell as text and retype it"
+            )
+            raise InputError(message, path, line)
 
 
 def is_workbook(path: PathLike) -> bool:
@@ -75,7 +95,9 @@ def read_rows(path: PathLike, looks_right: Callable[[list[str]], bool]) -> list[
         except InputError:
             continue
         if found:
-            return list(_split(text, separator, path))
+            # A Markdown table has a rule under its header.
+            body = _RULE.sub("", text, count=1) if separator == "|" else text
+            return list(_split(body, separator, path))
     return None
 
 
@@ -109,6 +131,8 @@ def find_table(
         header.pop()
     body = []
     for line, cells in rows[start + 1 :]:
+        if cells == rows[start][1]:
+            continue  # Files that were joined repeat their header.
         if any(cells[len(header) :]):
             message = f"has {len(cells)} cells under {len(header)} column names"
             raise InputError(f"{message}; quote any cell that holds the separator", path, line)
@@ -143,6 +167,18 @@ def parse_count(value: object, path: PathLike | None = None, line: int | None = 
     return int(number)
 
 
+def parse_number(
+    text: str, column: str, path: PathLike | None = None, line: int | None = None
+) -> float:
+    """A rating, share or rank, or NaN for none. All are small, so a comma is a decimal mark."""
+    if text == "-" or text.casefold() in NO_VALUE:
+        return math.nan
+    digits = text.removesuffix("%").strip().replace("−", "-")
+    if not _DECIMAL.fullmatch(digits):
+        raise InputError(f"the {column} {excerpt(text)} is not a number", path, line)
+    return float(digits.replace(",", ".")) / (100 if text.endswith("%") else 1)
+
+
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """Write CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
@@ -160,7 +196,7 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
 
 
 def _clean(cell: str) -> str:
-    cell = cell.strip()
+    cell = cell.removeprefix("\ufeff").strip()
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 

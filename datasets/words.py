@@ -15,7 +15,15 @@ import regex
 
 from .errors import InputError, excerpt
 from .files import PathLike, normalize, read_text
-from .tables import Row, find_table, is_workbook, parse_count, read_rows, write_table
+from .tables import (
+    Row,
+    find_table,
+    is_workbook,
+    parse_count,
+    read_rows,
+    refuse_sheet_errors,
+    write_table,
+)
 from .views import html_view
 
 if TYPE_CHECKING:
@@ -216,6 +224,7 @@ def _bare_rows(text: str, path: PathLike) -> list[Row]:
             found = excerpt(" ".join(cells).strip())
             message = f"expected a word and a count, not {found}; other layouts need a header"
             raise InputError(f"{message} with the columns word and count", path, line)
+    refuse_sheet_errors(rows, path)
     step = -1 if _counts_lead(rows) else 1
     return [(line, cells[:2][::step]) for line, cells in rows]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError, excerpt
 from ..files import PathLike
-from ..tables import Row, Table, read_rows, read_table
+from ..tables import Row, Table, read_rows, read_table, refuse_sheet_errors
 from .tags import PARTS_OF_SPEECH, parse_tags
 
 Record = tuple[int, str, str, str, str]
@@ -79,6 +79,7 @@ def _is_header(cells: list[str]) -> bool:
 def _unimorph(rows: list[Row], start: int, path: PathLike) -> Records:
     # Above the first row with tags, a line with one filled cell is a title.
     body = [row for row in rows[:start] if any(row[1][1:])] + rows[start:]
+    refuse_sheet_errors(body, path)
     records = []
     for line, cells in body:
         if len(cells) < 3 or not cells[2]:
@@ -113,6 +114,8 @@ def _wide(header: Row, table: Table, lexeme: str) -> Records:
             raise InputError(f"two columns are named {excerpt(names[at])}", table.path, line)
         if at and not name and any(cells[at] for _, cells in table.rows):
             raise InputError(f"column {at + 1} has forms but no name", table.path, line)
+    used = ((number, [cells[at] for at in (key, *columns)]) for number, cells in table.rows)
+    refuse_sheet_errors(used, table.path)
     records = [
         (number, pos, cells[key], names[at], form.strip())
         for pos, (number, cells) in zip(_parts_of_speech(table), table.rows, strict=True)

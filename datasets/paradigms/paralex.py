@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import InputError, excerpt
 from ..files import MAX_CHARACTERS, PathLike, read_text
-from ..tables import find_table, read_table
+from ..tables import NO_VALUE, find_table, read_table
 from .layouts import REMARKS
 from .segments import Features
 
@@ -110,11 +110,15 @@ def read_features(path: PathLike) -> Features:
 def _read_sounds(path: PathLike) -> Features:
     table = read_table(path, ["segment"], _SOUND_NAMES)
     sounds: dict[str, dict[str, str]] = {}
-    for line, cells in table.rows:
-        row = dict(zip(table.header, cells, strict=True))
-        own = {k: v.removesuffix(".0") for k, v in row.items() if v and k not in _NOT_FEATURES}
-        if not row["segment"]:
+    names = [name for name in table.header if name and name not in _NOT_FEATURES]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"two columns are named {excerpt(name)}", path)
+    for line, (segment, *cells) in table.select("segment", *names):
+        values = zip(names, cells, strict=True)
+        own = {k: v.removesuffix(".0") for k, v in values if v.casefold() not in NO_VALUE}
+        if not segment:
             raise InputError("this row names no segment", path, line)
-        if sounds.setdefault(row["segment"], own) != own:
-            raise InputError(f"{row['segment']!r} is listed twice, with other features", path, line)
+        if sounds.setdefault(segment, own) != own:
+            raise InputError(f"{excerpt(segment)} is listed twice, with other features", path, line)
     return sounds
