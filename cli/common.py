@@ -96,6 +96,17 @@ def refuse(context: typer.Context, *names: str, beside: str) -> None:
         raise InputError(f"{option} has no effect with {beside}; leave it out")
 
 
+def data_set(file: Path | str, kind: type) -> Any:
+    """The data set of that name, or None. Text is always a name; a path only if it is no file."""
+    from ..datasets import registry
+
+    if (name := str(file)) not in registry.names() or (isinstance(file, Path) and file.is_file()):
+        return None
+    if not isinstance(data := registry.load(name), kind):
+        raise InputError(f"{name} is a {type(data).__name__}, and this needs a {kind.__name__}")
+    return data
+
+
 def note(message: str) -> None:
     """Write a line of progress to standard error."""
     print(message, file=sys.stderr, flush=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .common import Run, note
+from .common import Run, data_set, note
 
 CorpusFile = Annotated[
     Path | None,
@@ -77,12 +77,11 @@ def note_fitting(theories: Iterable[Any], data: object) -> None:
 
 def read_corpus(file: Path | None, counts: Path | None = None) -> Any:
     """The trees in a file, or the data set of that name."""
-    from ..datasets import registry
+    from ..datasets.corpus import Corpus
     from ..datasets.errors import InputError
     from ..datasets.tree_files import read_trees
 
     if file is None and counts is not None:
         raise InputError("--counts needs the FILE of forms that it counts")
-    if file is None or (str(file) in registry.names() and not file.is_file()):
-        return registry.load(str(file or "english-derivation"))
-    return read_trees(file, counts)
+    source = file or "english-derivation"
+    return (None if counts else data_set(source, Corpus)) or read_trees(source, counts)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..common import Out, Seed, Workers, emit, note
+from ..common import Out, Seed, Workers, data_set, emit, note
 
 
 def command(
@@ -51,10 +51,11 @@ def command(
 ) -> None:
     """Learn word categories from the contexts in child-directed speech."""
     from ...analysis.categories import category_report
+    from ...datasets import Speech
 
     note(f"Learning categories from {path or 'english-tagged'}")
     report = category_report(
-        path,
+        path and (data_set(path, Speech) or path),
         child=child,
         learner=learner,
         endings=endings,

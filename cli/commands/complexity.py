@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..common import Out, Seed, Workers, emit
+from ..common import Out, Seed, Workers, data_set, emit
 
 
 def command(
@@ -51,7 +51,7 @@ def command(
     from ...datasets.paradigms import read_features
 
     report = complexity_report(
-        path or datasets.load("english-paradigms"),
+        data_set(path or "english-paradigms", datasets.Paradigms) or path,
         sample_size or SAMPLE_SIZES,
         pos=pos or (),
         repeats=repeats,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..common import Out, Run, emit, given, note, refuse
+from ..common import Out, Run, data_set, emit, given, note, refuse
 
 
 def command(
@@ -67,11 +67,11 @@ def command(
     else:
         refuse(context, "prior", "count_by", "mcmc", "try_rule", beside="--model pitman-yor")
         theory = PitmanYorMorphology(suffixes=suffix or None, **settings)
-    if file is None:
+    source = file or "english-words"
+    if words := data_set(source, datasets.WordList):
         refuse(context, "format", "verbatim", "spaced", beside="the embedded words")
-        words = datasets.load("english-words")
     else:
-        words = datasets.read_words(file, format, verbatim=verbatim, spaced=spaced)
+        words = datasets.read_words(source, format, verbatim=verbatim, spaced=spaced)
     note(f"Learning from {len(words):,} word types")
     report = morphology_report(
         theory,

@@ -1,11 +1,10 @@
-import sys
+from functools import partial
 
 import pandas as pd
 import pytest
 
 from wuglab import datasets, inference
 from wuglab.analysis.morphology import compare_priors, morphology_scores, read_gold
-from wuglab.cli.main import main
 
 MORPHYNET = """carry\tcarried\tV|PST\tcarry|ed
 carry\tcarries\tV|PRS;3;SG\tcarry|s
@@ -16,14 +15,8 @@ building\tbuildings\tN|PL\tbuilding|s
 
 
 @pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["wuglab", "morphology", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return (stop.value.code, *capsys.readouterr())
-
-    return run
+def run(wuglab):
+    return partial(wuglab, "morphology")
 
 
 def test_scores_match_a_worked_example(tmp_path):

@@ -1,0 +1,25 @@
+"""What all commands do alike."""
+
+import pytest
+
+READERS = ["categories", "compare", "complexity", "derivation", "evaluate", "fit", "morphology"]
+
+
+@pytest.mark.parametrize("command", [*READERS, "development", "novelty", "past-tense", "segment"])
+def test_a_missing_file_is_one_message(wuglab, command, tmp_path):
+    status, out, error = wuglab(command, tmp_path / "absent.txt")
+    assert (status, out) == (2, "")
+    assert error.splitlines()[-1].startswith(f"error: {tmp_path / 'absent.txt'}: ")
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_a_data_set_of_the_wrong_kind_is_named(wuglab, command):
+    status, _, error = wuglab(command, "english-utterances")
+    assert status == 2
+    assert "english-utterances is a Strings, and this needs a" in error
+
+
+def test_a_file_outranks_a_data_set_of_its_name(wuglab, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "english-words").write_text("Walk, walked and walking.")
+    assert "4 word types" in wuglab("morphology", "english-words")[2]
