@@ -160,10 +160,12 @@ def _trial(
     # Only the chain's own record is read, so states for prediction need not be kept.
     options = {"keep": 1, **options}
     fits = zoo.fit_all(theories, sample, seating=seating or "by_type", **options)
+    findings = zoo.convergence_findings(fits)
     again = {BY_TOKEN.format(n): m for n, m in theories.items() if isinstance(m, AffixGrammar)}
     again = again if seating is None else {}
     if again:
-        fits |= zoo.fit_all(again, sample, seating="by_token", **options)
+        by_token = zoo.fit_all(again, sample, seating="by_token", **options)
+        fits, findings = fits | by_token, findings + zoo.convergence_findings(by_token)
     scored = rates[rates["scored"]]
     predictions = {name: own.to_frame("predicted") for name, own in _rivals(sample, scored).items()}
     for name, fit in fits.items():
@@ -174,7 +176,7 @@ def _trial(
         rates,
         pd.concat(predictions, names=["model"]),
         zoo.convergence_table(fits).set_index("model"),
-        zoo.convergence_findings(fits),
+        findings,
     )
 
 

@@ -15,6 +15,7 @@ from ..style import COLOURS, new_figure
 from .choices import REGULAR
 
 MOST_COLUMNS = 4
+DASHES = ("-", "-", "-", "--", "--", ":", ":")
 
 
 def adult_figures(tables: Mapping[str, pd.DataFrame]) -> dict[str, Figure]:
@@ -82,14 +83,15 @@ def plot_development(curves: pd.DataFrame, children: pd.DataFrame | None = None)
         *panels, errors = _used(grid, len(names) + 1)
         for number, (axes, name) in enumerate(zip(panels, names, strict=True)):
             own = dict(list(curves[curves["model"] == name].groupby("measure")))
-            _curve(axes, own["irregular"], "probability", COLOURS[0], "irregular past correct")
-            _curve(axes, own["wug"], "probability", COLOURS[1], "wug takes -ed")
+            _curve(axes, own["irregular"], COLOURS[0], "irregular past correct")
+            _curve(axes, own["wug"], COLOURS[1], "wug takes -ed")
             if children is not None and len(children):
                 right, label = 1 - children["rate"], "children: 1 − overregularization"
                 axes.plot(children["month"], right, ".", color="0.35", markersize=3, label=label)
             axes.set(title=textwrap.fill(name, 30), ylim=(0, 1.02))
-            colour = COLOURS[(number + 2) % len(COLOURS)]
-            _curve(errors, own["overregularization"], "probability", colour, name)
+            # Curves often coincide, so each has gaps through which the earlier ones show.
+            colour, dashes = COLOURS[(number + 2) % len(COLOURS)], DASHES[number % len(DASHES)]
+            _curve(errors, own["overregularization"], colour, name, dashes)
         if children is not None and len(children):
             month = children["month"]
             errors.vlines(month, children["rate_low"], children["rate_high"], "0.8", linewidth=0.7)
@@ -99,7 +101,8 @@ def plot_development(curves: pd.DataFrame, children: pd.DataFrame | None = None)
         errors.set_yscale("symlog", linthresh=0.001, linscale=0.3)
         errors.set(title="Overregularization rate", ylim=(0, 1.1))
         errors.legend(fontsize=7, loc="center left", bbox_to_anchor=(1, 0.5))
-        _finish(figure, "Age in months", "Probability")
+        ages = "Month of sampling" if children is None else "Age in months"
+        _finish(figure, ages, "Probability")
     return figure
 
 
@@ -115,10 +118,11 @@ def _used(grid: Any, count: int) -> list[Any]:
     return list(grid.flat[:count])
 
 
-def _curve(axes: Any, table: pd.DataFrame, value: str, colour: str, label: str) -> None:
-    month, low, high = table["month"], table[f"{value}_low"], table[f"{value}_high"]
+def _curve(axes: Any, table: pd.DataFrame, colour: str, label: str, dashes: str = "-") -> None:
+    month, low, high = table["month"], table["probability_low"], table["probability_high"]
     axes.fill_between(month, low, high, color=colour, alpha=0.2, linewidth=0)
-    axes.plot(month, table[value], color=colour, label=label, marker="o" if len(table) == 1 else "")
+    style = "o" if len(table) == 1 else dashes
+    axes.plot(month, table["probability"], style, color=colour, label=label)
 
 
 def _finish(figure: Figure, x: str, y: str) -> None:

@@ -24,7 +24,7 @@ STARTS = (INSIDE, STORE_ALL, COMPUTE_ALL, AT_RANDOM)
 RIVALS = ((0.0, 0.5), COMPUTE_ALL)
 """The first stores all but hapaxes, since a rule dies out sooner than it arises from nothing."""
 SWEEPS, MOST_ROUNDS, PATIENCE = 6, 10, 4
-MARGIN, ENTROPY_MARGIN = 10.0, 0.25
+MARGIN, ENTROPY_MARGIN = 10.0, 0.05
 """A mass may be too low by this many nats, plus this share of the entropy of the cuts."""
 
 
