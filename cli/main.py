@@ -51,3 +51,6 @@ def main() -> None:
     except InputError as error:
         note(f"error: {error}")
         sys.exit(2)
+    except MemoryError:
+        note("error: out of memory; use less data, or fewer --chains, --draws or --workers")
+        sys.exit(1)

@@ -15,7 +15,8 @@ from .errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-MAX_CHARACTERS = 500_000_000
+MAX_BYTES = 500_000_000
+MAX_LINES = 20_000_000
 
 
 def normalize(text: str) -> str:
@@ -30,22 +31,28 @@ def is_normal(text: str) -> bool:
 
 def read_text(path: PathLike) -> str:
     """Read a UTF-8 file, compressed or not, with composed accents and plain newlines."""
+    data = bytearray()
     try:
-        with xopen(Path(path), "rt", encoding="utf-8-sig", threads=0) as file:
-            # A recording or other binary file gives itself away in its first block.
-            text = file.read(65_536)
-            if "\0" not in text:
-                text += file.read(MAX_CHARACTERS + 1)
-    except UnicodeDecodeError as error:
-        raise InputError("this is not UTF-8 text; save it as UTF-8", path) from error
+        with xopen(Path(path), "rb", threads=0) as file:
+            # A recording, or a file that unpacks without end, is not read further than it must.
+            while len(data) <= MAX_BYTES and (block := file.read(65_536)) and b"\0" not in block:
+                data += block
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot be read: {reason}", path) from error
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"is longer than the limit of {MAX_CHARACTERS:,} characters", path)
-    if "\0" in text:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"is longer than the limit of {MAX_BYTES:,} bytes", path)
+    if block:
         raise InputError("this is not UTF-8 text (it has NUL bytes); save it as UTF-8", path)
-    return normalize(text)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.count(b"\n") > MAX_LINES:
+        raise InputError(f"is longer than the limit of {MAX_LINES:,} lines", path)
+    try:
+        return normalize(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError("this is not UTF-8 text; save it as UTF-8", path, line) from error
 
 
 def numbered_lines(path: PathLike) -> list[tuple[int, str]]:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import InputError, excerpt
-from .files import MAX_CHARACTERS, PathLike, normalize, read_text, write_text
+from .files import MAX_BYTES, PathLike, normalize, read_text, write_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -233,8 +233,8 @@ def _sheets(path: PathLike) -> dict[str, list[Row]]:
     try:
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        if size > MAX_CHARACTERS:
-            raise ValueError(f"it unpacks to more than the limit of {MAX_CHARACTERS:,} bytes")
+        if size > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
         book = openpyxl.load_workbook(Path(path), read_only=True, data_only=True)
         sheets: dict[str, list[Row]] = {}
         for sheet in book.worksheets:

@@ -41,6 +41,7 @@ _TOKEN = regex.compile(r"[\pL\pM\pN]+(?:[-'’.@/_&:\u200c\u200d]+[\pL\pM\pN]+)*
 _WORD = regex.compile(r"[\pL\pM]+(?:[-'\u200c\u200d][\pL\pM]+)*")
 _NUMERIC = re.compile(r"[-+]?\d[\d.,'’ \u00a0\u202f]*([eE][-+]?\d+)?")
 _CELLS = re.compile(r'[\s,;|"]+')
+_BLOCK = re.compile(r".{1,65536}\S*", re.DOTALL)
 _SAMPLE_LINES = 1000
 
 
@@ -183,7 +184,7 @@ def read_words(
 
 def _recognise(text: str, spaced: bool, path: PathLike) -> str:
     """Tell text from a list with no header, or refuse where the first lines leave a doubt."""
-    head = text.lstrip().split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    head = text.lstrip()[: 1000 * _SAMPLE_LINES].split("\n")[:_SAMPLE_LINES]
     lines = [line.strip() for line in head if _CELLS.sub("", line)]
     pairs = doubtful = 0
     for line in lines:
@@ -248,8 +249,8 @@ def _add_up(rows: list[Row], path: PathLike) -> Counter[str]:
 def _tokens(text: str, verbatim: bool) -> Counter[str]:
     """Tokens without the punctuation around them."""
     chunks: Counter[str] = Counter()
-    for line in text.split("\n"):
-        chunks.update(line.split())
+    for block in _BLOCK.finditer(text):
+        chunks.update(block[0].split())
     if verbatim:
         return chunks
     tokens: Counter[str] = Counter()

@@ -50,8 +50,9 @@ def command(
     from ...analysis.paradigms.surveys import SAMPLE_SIZES
     from ...datasets.paradigms import read_features
 
+    source = path or "english-paradigms"
     report = complexity_report(
-        data_set(path or "english-paradigms", datasets.Paradigms) or path,
+        data_set(source, datasets.Paradigms) or source,
         sample_size or SAMPLE_SIZES,
         pos=pos or (),
         repeats=repeats,

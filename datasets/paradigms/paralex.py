@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from ..errors import InputError, excerpt
-from ..files import MAX_CHARACTERS, PathLike, read_text
+from ..files import MAX_BYTES, PathLike, read_text
 from ..tables import NO_VALUE, find_table, read_table
 from .layouts import REMARKS
 from .segments import Features
@@ -58,8 +58,8 @@ def unpack(archive: Path, folder: Path) -> Path:
     """Unpack an archive that holds one package, and return its descriptor."""
 
     def check(sizes: Iterable[int]) -> None:
-        if any(total > MAX_CHARACTERS for total in accumulate(sizes)):
-            raise OSError(f"it is over the limit of {MAX_CHARACTERS:,} bytes")
+        if any(total > MAX_BYTES for total in accumulate(sizes)):
+            raise OSError(f"it is over the limit of {MAX_BYTES:,} bytes")
 
     try:
         if archive.suffix.lower() == ".zip":

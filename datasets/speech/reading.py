@@ -52,7 +52,7 @@ def _read_file(name: str, file: Path, source: Path) -> Transcript:
             raise InputError("it holds no tagged words")
     except InputError as error:
         if not is_collection(source):
-            raise InputError(error.message, source) from error
+            raise InputError(error.message, source, error.line) from error
         return Transcript(name, (), [Skip(name, None, "file", error.message)])
     return transcript
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .particles import Particles
 
 FEWEST_PARTICLES, MOST_PARTICLES = 32, 1000
+MAX_UNITS = 20_000_000
 MAX_GENERIC_UNITS = 100_000
 """Each particle of the generic kernel holds a record for every unit."""
 RUN_WORK, PARALLEL_WORK = 1e6, 5e6
@@ -104,15 +105,15 @@ def _population(
 ) -> Particles:
     from .particles import CompiledParticles, GenericParticles
 
-    if kernel == COMPILED:
-        return CompiledParticles(model, corpus, grammar, seating)
     units = corpus.n_tokens if seating == "by_token" else len(corpus)
-    if units > MAX_GENERIC_UNITS:
+    if units > (limit := MAX_UNITS if kernel == COMPILED else MAX_GENERIC_UNITS):
+        whose = model.name if kernel == COMPILED else "a program of your own"
         raise InputError(
-            f"the evidence of a program of your own takes at most {MAX_GENERIC_UNITS:,} "
+            f"the evidence of {whose} takes at most {limit:,} "
             f"{seating.removeprefix('by_')}s, and this corpus has {units:,}; use a sample"
         )
-    return GenericParticles(model, corpus, grammar, seating)
+    population = CompiledParticles if kernel == COMPILED else GenericParticles
+    return population(model, corpus, grammar, seating)
 
 
 def _work(schedule: Schedule, most_moved: int) -> float:
