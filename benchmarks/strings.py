@@ -1,10 +1,11 @@
 """Word segmentation beside py-cfg, with equal settings and sweeps on one core.
 
-    python benchmarks/strings.py br-phono.txt --py-cfg PROGRAM [--sweeps 8]
+    python benchmarks/strings.py br-phono.txt --py-cfg PROGRAM [--sweeps 100] [--seeds 3]
 
 The corpus has one letter for each phoneme, and spaces between words. Both programs resample labels
 and learn a under Beta(1, 1) and b under a Gamma of shape 0.01 and scale 100, as wordseg does.
-Both are scored by the most frequent segmentation of their last fifth of sweeps.
+Both are scored by the most frequent segmentation of their last fifth of sweeps. wuglab runs twice:
+with py-cfg's moves alone, and with its blocks too. py-cfg runs without -P, which slows it here.
 """
 
 from __future__ import annotations
@@ -16,8 +17,12 @@ import tempfile
 import time
 import warnings
 from collections import Counter
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
+
+import pandas as pd
 
 from wuglab import datasets, inference, models
 from wuglab.analysis.segmentation import make_grammar, segmentation_scores
@@ -25,7 +30,6 @@ from wuglab.datasets import Grammar, Strings
 from wuglab.datasets.grammar_files import write_grammar
 from wuglab.datasets.strings import cut
 from wuglab.datasets.tree import parse_trees
-from wuglab.inference.diagnostics import arviz
 
 BR_PHONO_VOWELS = "IE&AaOU6ie9Quo73R#%*()LM~"
 GRAMMARS = {
@@ -36,51 +40,48 @@ GRAMMARS = {
 PY_CFG_FLAGS = "-d 0 -E -R -1 -a 0.0001 -b 10000 -e 1 -f 1 -g 100 -h 0.01 -C"
 
 
+class Job(NamedTuple):
+    strings: Strings
+    grammar: Grammar
+    sweeps: int
+    seed: int
+    start: str
+
+    @property
+    def kept(self) -> int:
+        return max(1, self.sweeps // 5)
+
+
 class Result(NamedTuple):
     seconds: float
     log_joint: float
     words: list[list[str]]
 
 
-def run_wuglab(
-    strings: Strings, grammar: Grammar, sweeps: int, kept: int, seed: int, start: str
-) -> Result:
-    model = models.AdaptorGrammar(grammar, models.Beta(1, 1), models.Gamma(0.01, 1 / 100))
+def run_wuglab(job: Job, blocks: bool) -> Result:
+    model = models.AdaptorGrammar(job.grammar, models.Beta(1, 1), models.Gamma(0.01, 1 / 100))
+    schedule = {"warmup": job.sweeps - job.kept, "draws": job.kept, "keep": job.kept}
+    options = {"chains": 1, "seed": job.seed, "start": job.start, "blocks": blocks}
     started = time.process_time()
-    schedule = {"warmup": sweeps - kept, "draws": kept, "keep": kept, "start": start}
-    fit = inference.fit(model, strings, chains=1, seed=seed, progress=False, **schedule)
+    fit = inference.fit(model, job.strings, progress=False, **schedule, **options)
     words = fit.segment("Word")
     return Result(time.process_time() - started, fit.posterior.log_joint.values[0, -1], words)
 
 
-def run_py_cfg(
-    program: Path, strings: Strings, grammar: Grammar, sweeps: int, kept: int, seed: int, start: str
-) -> Result:
+def run_py_cfg(job: Job, program: Path) -> Result:
     with tempfile.TemporaryDirectory() as name:
         rules, parses, trace = (Path(name) / file for file in ("rules", "parses", "trace"))
-        write_grammar(grammar, rules, "py-cfg")
-        options = [
-            "-r",
-            seed + 1,
-            "-n",
-            sweeps,
-            "-x",
-            sweeps,
-            "-N",
-            kept,
-            "-A",
-            parses,
-            "-F",
-            trace,
-        ]
-        options += ["-D"] * (start != "incremental")
-        command = [program.resolve(), *PY_CFG_FLAGS.split(), *map(str, options), rules]
-        text = "".join(" ".join(utterance) + "\n" for utterance in strings)
+        write_grammar(job.grammar, rules, "py-cfg")
+        flags = f"{PY_CFG_FLAGS} -r {job.seed} -n {job.sweeps} -x {job.sweeps} -N {job.kept}"
+        flags += " -D" * (job.start == "batch")
+        command = [program.resolve(), *flags.split(), "-A", parses, "-F", trace, rules]
+        text = "".join(" ".join(utterance) + "\n" for utterance in job.strings)
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         subprocess.run(command, input=text, text=True, check=True, capture_output=True)
         seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        # This column includes the priors of a and b, as our log joint does.
         log_joint = -float(trace.read_text().splitlines()[-1].split()[3])
-        return Result(seconds, log_joint, vote(strings, parses.read_text()))
+        return Result(seconds, log_joint, vote(job.strings, parses.read_text()))
 
 
 def vote(strings: Strings, parses: str) -> list[list[str]]:
@@ -115,41 +116,37 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--py-cfg", type=Path, help="the peer's program; without it, wuglab alone")
-    parser.add_argument("--sweeps", type=int, default=8)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument(
-        "--start",
-        choices=["incremental", "batch", "merged"],
-        default="incremental",
-        help="py-cfg gets -D unless this is incremental, which is its default",
-    )
+    parser.add_argument("--sweeps", type=int, default=100)
+    parser.add_argument("--seeds", type=int, default=3, help="run the seeds from 1 to this")
+    parser.add_argument("--start", choices=["incremental", "batch"], default="incremental")
     parser.add_argument("--vowels", default=BR_PHONO_VOWELS)
     parser.add_argument("--grammars", nargs="+", choices=GRAMMARS, default=list(GRAMMARS))
     options = parser.parse_args()
     corpus = datasets.read_strings(options.corpus, characters=True)
     strings, vowels = plain_names(corpus, options.vowels)
-    schedule = options.sweeps, max(1, options.sweeps // 5), options.seed, options.start
+    programs = {
+        "wuglab, same moves": partial(run_wuglab, blocks=False),
+        "wuglab, default": partial(run_wuglab, blocks=True),
+    }
+    if options.py_cfg:
+        programs = {"py-cfg": partial(run_py_cfg, program=options.py_cfg), **programs}
 
     # Start-up is the same for a run of any length, so it has a line of its own.
     warnings.simplefilter("ignore", inference.ConvergenceWarning)
-    run_wuglab(strings[:20], make_grammar("unigram", strings), 5, 1, 0, options.start)
-    arviz()
-    print(f"Start-up (imports and cached kernels): {time.process_time():.1f} CPU seconds\n")
-    print(
-        f"| Grammar, {options.sweeps} sweeps | Program | CPU s | Token F | Log joint | Speed-up |"
-    )
-    print("|---|---|--:|--:|--:|--:|")
-    for name in options.grammars:
+    run_wuglab(Job(strings[:20], make_grammar("unigram", strings), 5, 0, options.start), True)
+    print(f"Start-up (imports and kernels): {time.process_time():.1f} CPU seconds\n")
+    rows = []
+    for name, seed in product(options.grammars, range(1, options.seeds + 1)):
         kind, levels = GRAMMARS[name]
         grammar = make_grammar(kind, strings, levels, vowels)
-        results = {"wuglab": run_wuglab(strings, grammar, *schedule)}
-        if options.py_cfg:
-            results["py-cfg"] = run_py_cfg(options.py_cfg, strings, grammar, *schedule)
-        for program, (seconds, log_joint, words) in results.items():
+        for program, run in programs.items():
+            seconds, joint, words = run(Job(strings, grammar, options.sweeps, seed, options.start))
             score = segmentation_scores(words, strings).loc["token", "f"]
-            ratio = f"{results['py-cfg'].seconds / seconds:.1f}" if options.py_cfg else ""
-            cells = [name, program, f"{seconds:.1f}", f"{score:.3f}", f"{log_joint:,.0f}", ratio]
-            print(f"| {' | '.join(cells)} |", flush=True)
+            rows.append((name, program, seconds, score, joint))
+            print(f"{name}, seed {seed}, {program}: {seconds:.1f} s, F {score:.3f}, {joint:,.0f}")
+    table = pd.DataFrame(rows, columns=["grammar", "program", "CPU s", "token F", "log joint"])
+    summary = table.groupby(["grammar", "program"], sort=False).agg(["mean", "std"])
+    print(f"\n{summary.round(3).to_string()}")
 
 
 if __name__ == "__main__":

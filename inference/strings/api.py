@@ -16,7 +16,8 @@ from ..fits import Sampling
 from ..grammar.api import follows
 from ..storage import Contents
 from .checks import require_parsable
-from .fit import Moves, StringFit
+from .fit import StringFit
+from .kernel import Moves
 from .numbering import split
 
 

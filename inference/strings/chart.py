@@ -28,6 +28,14 @@ TASK = record(narrow="symbol start end coin")
 CHART_SIZE = record(long="items values mode")
 
 
+class Row(NamedTuple):
+    """The start position that is being filled, the string's length, and the mode."""
+
+    start: int
+    length: int
+    mode: int
+
+
 class Chart(NamedTuple):
     """The items that start at position i are those from `rows[i + 1]` up to `rows[i]`."""
 
@@ -46,7 +54,7 @@ def new_chart(length: int, nonterminals: int, levels: int, items: int) -> Chart:
     """Room for that many items over strings up to that length."""
     return Chart(
         np.zeros(items, ITEM),
-        np.empty(items * (length // 2 + 2)),
+        np.zeros(items * (length // 2 + 2)),
         np.zeros(length + 1, np.int64),
         np.zeros((length, nonterminals), np.int32),
         np.zeros(levels, np.int64),
@@ -63,12 +71,14 @@ def most_nodes(length: int, levels: int) -> int:
 @helper
 def inside(trie: Trie, chart: Chart, tokens: Any, mode: int) -> bool:
     """Fill the chart, in logarithms if plain sums would underflow. False if it has no room."""
-    while True:
-        chart.size[0].mode = mode
-        outcome = _fill(trie, chart, tokens, mode)
+    chart.size[0].mode = mode
+    if mode == SUM:
+        # With the mode as a constant, the compiler makes a much quicker copy.
+        outcome = _fill(trie, chart, tokens, SUM)
         if outcome != OUT_OF_RANGE:
             return outcome == DONE
-        mode = LOG_SUM
+        chart.size[0].mode = LOG_SUM
+    return _fill(trie, chart, tokens, chart.size[0].mode) == DONE
 
 
 @inline
@@ -143,120 +153,138 @@ def push(tasks: Records, top: int, symbol: int, start: int, end: int) -> int:
 
 @inline
 def _fill(trie: Trie, chart: Chart, tokens: Any, mode: int) -> int:
-    length, size, zero = len(tokens), chart.size[0], _zero(mode)
+    length, size = len(tokens), chart.size[0]
+    for position in range(np.uint64(size.values)):
+        chart.values[position] = 0.0
     size.items = size.values = chart.rows[length] = 0
     for start in range(length - 1, -1, -1):
         for level in range(trie.size[0].levels):
             chart.agenda[level] = NONE
-        end = reach = start + 1
-        token = _item(trie, chart, tokens[start], NONE, start, end, length, zero)
+        row = Row(start, length, mode)
+        token = _item(trie, chart, tokens[start], NONE, start + 1, row)
         if token == NONE:
             return NO_ROOM
-        chart.values[chart.items[token].offset + end] = 1.0 if mode == SUM else 0.0
-        while end <= reach:
-            # A symbol's level is above its unary children's, so each value is whole when read.
+        chart.values[chart.items[token].offset + start + 1] = 1.0 if mode == SUM else 0.0
+        chart.items[token].low = chart.items[token].high = first = start + 1
+        while first <= length:
+            # Each value is whole when it is read, because of the levels: see `Rules.levels`.
+            last = first if trie.size[0].left_recursive else length
             for level in range(trie.size[0].levels):
                 index = chart.agenda[level]
                 while index != NONE:
                     item = chart.items[index]
-                    value = chart.values[item.offset + end]
-                    if value > zero:
-                        if mode == SUM and not SMALLEST < value < 1 / SMALLEST:
-                            return OUT_OF_RANGE
-                        outcome = _complete(trie, chart, item, value, start, end, length, mode)
+                    low, high = max(item.low, first), min(item.high, last)
+                    if low <= high:
+                        outcome = _complete(trie, chart, item, low, high, row)
                         if outcome != DONE:
                             return outcome
-                        if end < length and trie.nodes[item.node].edges:
-                            furthest = _advance(trie, chart, index, value, start, end, length, mode)
-                            if furthest == NONE:
-                                return NO_ROOM
-                            reach = max(reach, furthest)
+                        if trie.nodes[item.node].edges and not _advance(
+                            trie, chart, index, low, min(high, length - 1), row
+                        ):
+                            return NO_ROOM
                     index = item.next
-            end += 1
+            first = last + 1
         chart.rows[start] = size.items
     return DONE
 
 
 @inline
-def _complete(
-    trie: Trie, chart: Chart, item: Any, value: float, start: int, end: int, length: int, mode: int
-) -> int:
-    """Add an item's value to the head of each rule that ends at its node."""
-    place, rule = place_bit(start == 0, end == length), trie.nodes[item.node].first_rule
+def _complete(trie: Trie, chart: Chart, item: Any, low: int, high: int, row: Row) -> int:
+    """Add an item's values at these ends to the head of each rule that ends at its node."""
+    least, most = 1.0, 0.0
+    if row.mode == SUM:
+        for position in range(np.uint64(item.offset + low), np.uint64(item.offset + high + 1)):
+            value = chart.values[position]
+            least, most = min(least, value if value > 0 else 1.0), max(most, value)
+        if least < SMALLEST or most > 1 / SMALLEST:
+            return OUT_OF_RANGE
+    rule = trie.nodes[item.node].first_rule
     while rule != NONE:
         entry = trie.rules[rule]
         group = trie.groups[entry.group]
         weight = entry.weight * group.factor
-        if weight > 0 and group.places & place:
-            score = _weigh(value, weight, mode)
-            if mode == SUM and score < SMALLEST:
+        first = low if group.places & place_bit(row.start == 0, False) else row.length
+        last = min(high, row.length - (not group.places & place_bit(row.start == 0, True)))
+        if weight > 0 and first <= last:
+            if row.mode == SUM and least * weight < SMALLEST:
                 return OUT_OF_RANGE
-            index = _item(trie, chart, entry.head, NONE, start, end, length, _zero(mode))
-            if index == NONE:
+            head = _item(trie, chart, entry.head, NONE, row.start + 1, row)
+            if head == NONE:
                 return NO_ROOM
-            head = chart.items[index]
-            head.high = end
-            chart.values[head.offset + end] = _plus(chart.values[head.offset + end], score, mode)
+            factor = weight if row.mode == SUM else math.log(weight)
+            _add(chart, chart.items[head], item, first, last, factor, row.mode)
         rule = entry.next
     return DONE
 
 
 @inline
-def _advance(
-    trie: Trie, chart: Chart, index: int, value: float, start: int, end: int, length: int, mode: int
-) -> int:
-    """Extend an item by each symbol that starts at its end. Gives how far any reaches, or NONE."""
-    node = chart.items[index].node
-    edge, furthest = trie.nodes[node].first_edge, 0
-    # A row's first item is its token. Other symbols are found from the shorter side: by the
-    # node's edges, or by the row's items.
-    right = last = chart.rows[end + 1]
-    if edge != NONE and trie.nodes[node].edges > 4 * (chart.rows[end] - right):
-        edge, last = NONE, chart.rows[end] - 1
-    right += not trie.nodes[node].token_edges
-    while right <= last or edge != NONE:
-        if right <= last:
-            symbol, below = chart.items[right].node, right
-            child = follow(trie, node, symbol) if chart.items[right].parent == NONE else NONE
-            right += 1
-        else:
-            child, below = edge, _lookup(chart, end, trie.nodes[edge].symbol)
-            edge = trie.nodes[edge].next_edge
-        if child != NONE and below != NONE:
-            made = _item(trie, chart, child, index, start, end, length, _zero(mode))
-            if made == NONE:
-                return NONE
-            source, target = chart.items[below], chart.items[made]
-            to, of = np.uint64(target.offset + source.low), np.uint64(source.offset + source.low)
-            for step in range(np.uint64(source.high + 1 - source.low)):
-                score = _times(value, chart.values[of + step], mode)
-                chart.values[to + step] = _plus(chart.values[to + step], score, mode)
-            target.high = max(target.high, source.high)
-            furthest = max(furthest, source.high)
-    return furthest
+def _advance(trie: Trie, chart: Chart, index: int, low: int, high: int, row: Row) -> bool:
+    """Extend an item by each symbol that starts at one of these ends. False without room."""
+    item = chart.items[index]
+    node = trie.nodes[item.node]
+    for end in range(low, high + 1):
+        value = chart.values[np.uint64(item.offset + end)]
+        if not value > _zero(row.mode):
+            continue
+        # A row's first item is its token. Other symbols are found from the shorter side: by the
+        # node's edges, or by the row's items.
+        edge = node.first_edge
+        right = last = chart.rows[end + 1]
+        if edge != NONE and node.edges > 4 * (chart.rows[end] - right):
+            edge, last = NONE, chart.rows[end] - 1
+        right += not node.token_edges
+        while right <= last or edge != NONE:
+            if right <= last:
+                below, is_symbol = right, chart.items[right].parent == NONE
+                child = follow(trie, item.node, chart.items[right].node) if is_symbol else NONE
+                right += 1
+            else:
+                child, below = edge, _lookup(chart, end, trie.nodes[edge].symbol)
+                edge = trie.nodes[edge].next_edge
+            if child != NONE and below != NONE:
+                made = _item(trie, chart, child, index, end + 1, row)
+                if made == NONE:
+                    return False
+                source = chart.items[below]
+                _add(chart, chart.items[made], source, source.low, source.high, value, row.mode)
+    return True
 
 
 @inline
-def _item(
-    trie: Trie, chart: Chart, node: int, parent: int, start: int, end: int, length: int, zero: float
-) -> int:
-    """The present row's item for a node, made if need be; NONE if there is no room."""
+def _add(
+    chart: Chart, target: Any, source: Any, low: int, high: int, factor: float, mode: int
+) -> None:
+    """Add the source's values at these ends, times a factor, to the target's."""
+    to, of = np.uint64(target.offset + low), np.uint64(source.offset + low)
+    for step in range(np.uint64(high + 1 - low)):
+        score = _times(factor, chart.values[of + step], mode)
+        chart.values[to + step] = _plus(chart.values[to + step], score, mode)
+    target.low, target.high = min(target.low, low), max(target.high, high)
+
+
+@inline
+def _item(trie: Trie, chart: Chart, node: int, parent: int, low: int, row: Row) -> int:
+    """The row's item for a node, made if need be with the ends from `low` on; NONE without room."""
     entry, size = trie.nodes[node], chart.size[0]
     index: int = entry.item
-    if chart.rows[start + 1] <= index < size.items and chart.items[index].node == node:
+    if chart.rows[row.start + 1] <= index < size.items and chart.items[index].node == node:
         return index
-    index, first = size.items, size.values
-    size.items, size.values = index + 1, first + length + 1 - end
-    if size.items > len(chart.items) or size.values > len(chart.values):
+    index, first, used = size.items, size.values, size.values + row.length + 1 - low
+    if index == len(chart.items) or used > len(chart.values):
         return NONE
-    for position in range(first, size.values):
-        chart.values[np.uint64(position)] = zero
+    size.items, size.values, entry.item = index + 1, used, index
+    if row.mode != SUM:
+        for position in range(first, used):
+            chart.values[position] = -np.inf
     item = chart.items[index]
-    item.node, item.parent, item.offset, item.low, item.high = node, parent, first - end, end, end
-    item.next = chart.agenda[entry.level]
-    chart.agenda[entry.level] = entry.item = index
+    item.node, item.parent, item.offset = node, parent, first - low
+    item.low, item.high = row.length + 1, 0
+    if parent == NONE or trie.size[0].left_recursive:
+        item.next, chart.agenda[entry.level] = chart.agenda[entry.level], index
+    else:
+        item.next, chart.items[parent].next = chart.items[parent].next, index
     if entry.level:
-        chart.found[start, node] = index
+        chart.found[row.start, node] = index
     return wide(index)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +14,6 @@ from ...datasets.errors import InputError
 from ...datasets.grammar import Grammar
 from ...datasets.strings import Strings
 from ...datasets.tree import Tree
-from ...models.base import require_one_of, require_positive, require_whole
 from ...models.grammar_model import GrammarModel
 from ..chains import Arrays
 from ..fits import SampledFit
@@ -24,7 +22,7 @@ from ..grammar.base import GrammarFit
 from ..storage import Contents
 from .derivations import spell, substitute
 from .fragments import Fragments
-from .kernel import StringKernel
+from .kernel import Moves, StringKernel
 from .layout import Layout
 from .numbering import ends_of, split
 from .parser import NewStrings
@@ -33,33 +31,8 @@ from .votes import Ballot, Categories
 
 KEPT_SYMBOLS = 3_000_000
 """By default a chain keeps as many draws as hold about this many symbols, from 32 to 128."""
-LARGE_CORPUS, LARGE_CORPUS_DRAWS = 10_000, 750
-"""From so many symbols on, chains keep apart, so a run with no set length gives up sooner."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Moves:
-    """The options of `fit` that are particular to strings."""
-
-    start: str = "merged"
-    """How the first analyses are drawn: see `StringKernel.init`."""
-    resample_labels: bool = True
-    anneal: float = 1.0
-    """The temperature of the first sweep."""
-    anneal_sweeps: int | None = None
-    """The sweeps over which it falls to 1; None takes half of the warmup."""
-    keep: int | None = None
-    """The most draws that each chain keeps whole, for segmenting and for new strings."""
-
-    def __post_init__(self) -> None:
-        require_one_of("start", self.start, "merged", "batch", "incremental")
-        object.__setattr__(self, "anneal", require_positive("anneal", self.anneal))
-        object.__setattr__(self, "resample_labels", bool(self.resample_labels))
-        if self.anneal < 1:
-            raise InputError(f"anneal is a temperature of at least 1, not {self.anneal}")
-        for name, least in (("anneal_sweeps", 0), ("keep", 1)):
-            if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, require_whole(name, value, least))
+SWEPT_SYMBOLS = 70_000_000
+"""A run with no set length gives up when each chain's draws have swept about this many symbols."""
 
 
 class StringFit(SampledFit, GrammarFit):
@@ -68,9 +41,8 @@ class StringFit(SampledFit, GrammarFit):
     By adapted category too it has `tables`, `customers`, `discount` and `concentration`.
     """
 
-    default_warmup = 500
+    default_warmup = 400
     default_draws = 500
-    max_default_draws = 2000
     seating = "by_token"
     model: GrammarModel
 
@@ -80,12 +52,10 @@ class StringFit(SampledFit, GrammarFit):
         self.model, self.strings, self.grammar = model, strings, grammar
         self.layout = Layout(model, grammar)
         symbols = sum(map(len, strings))
-        if symbols >= LARGE_CORPUS:
-            self.max_default_draws = LARGE_CORPUS_DRAWS
+        self.max_default_draws = int(np.clip(round(SWEPT_SYMBOLS // symbols, -2), 500, 4000))
         keep = moves.keep or int(np.clip(KEPT_SYMBOLS // symbols, 32, 128))
         self.moves = dataclasses.replace(moves, keep=keep)
-        schedule = moves.anneal, moves.anneal_sweeps or 0, moves.start
-        self.sampler = StringKernel(self.layout, strings, keep, moves.resample_labels, *schedule)
+        self.sampler = StringKernel(self.layout, strings, self.moves)
 
     def segment(
         self, category: Categories, strings: NewStrings | None = None, **options: Any

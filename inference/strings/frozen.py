@@ -57,9 +57,11 @@ class Frozen:
         symbols[is_state] = np.append(children, roots)
         heads = np.append(head, np.full(len(roots), self.root))
         ends = np.concatenate([[0], np.cumsum(np.diff(ends)[rule])])
-        levels = np.append(
-            _levels(heads, ends, symbols, self.root + 1), np.zeros(terminals + 1, int)
-        )
+        ordered = symbols[ends[:-1]] <= self.root
+        if numbering.is_left_recursive:
+            ordered &= np.diff(ends) == 1
+        levels = _levels(heads[ordered], symbols[ends[:-1]][ordered], self.root + 1)
+        levels = np.append(levels, np.zeros(terminals + 1, int))
         weights = np.append(weight, automaton.root_weights[roots])
         self._rules = Rules(heads, np.zeros_like(heads), weights, ends, symbols, levels)
 
@@ -105,9 +107,7 @@ def automaton_of(grammar: Grammar, weights: Floats) -> Automaton:
     return Automaton(grammar, root_weights, Productions(numbering.heads, rules, weights, children))
 
 
-def _levels(heads: Ints, ends: Ints, symbols: Ints, states: int) -> Ints:
-    unary = np.flatnonzero((np.diff(ends) == 1) & (symbols[ends[:-1]] < states))
-    parents, children = heads[unary], symbols[ends[unary]]
+def _levels(parents: Ints, children: Ints, states: int) -> Ints:
     levels = np.ones(states, np.int64)
     while (low := levels[parents] <= levels[children]).any():
         np.maximum.at(levels, parents[low], levels[children[low]] + 1)

@@ -10,12 +10,13 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from ...datasets.errors import InputError
 from ...datasets.strings import Strings
+from ...models.base import require_one_of, require_positive, require_whole
 from ..chains import Arrays, Kernel
 from ..numerics.hyperparameters import FIXED, Histograms, histograms, log_seating, resample
 from .layout import Layout, Workspace
 from .moves import ACCEPTED, CHART_FULL
-from .seating import Seats
 from .sweeps import Analyses, gather, log_choices, sweep
 from .trie import Floats, Ints, Records
 
@@ -24,7 +25,37 @@ OPEN_START = (1e-4, 1e4)
 leave, so that the first analyses do not lock in."""
 OPEN_SWEEPS = 3
 SLICES_PER_SWEEP = 4
+BLOCK_VISITS = 0.125
+"""How often a sweep tries each block. From this to 0.5, chains gain about as much a second."""
 _NEVER_JOIN = 1e30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moves:
+    """The options of `fit` that are particular to strings."""
+
+    start: str = "incremental"
+    """How the first analyses are drawn: see `StringKernel.init`."""
+    resample_labels: bool = True
+    blocks: bool = True
+    """Whether all tokens of a piece may change at once: their boundaries, and their tables."""
+    anneal: float = 1.0
+    """The temperature of the first sweep."""
+    anneal_sweeps: int | None = None
+    """The sweeps over which it falls to 1; None takes half of the warmup."""
+    keep: int | None = None
+    """The most draws that each chain keeps whole, for segmenting and for new strings."""
+
+    def __post_init__(self) -> None:
+        require_one_of("start", self.start, "incremental", "batch")
+        object.__setattr__(self, "anneal", require_positive("anneal", self.anneal))
+        for name in ("resample_labels", "blocks"):
+            object.__setattr__(self, name, bool(getattr(self, name)))
+        if self.anneal < 1:
+            raise InputError(f"anneal is a temperature of at least 1, not {self.anneal}")
+        for name, least in (("anneal_sweeps", 0), ("keep", 1)):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, require_whole(name, value, least))
 
 
 @dataclass
@@ -57,23 +88,13 @@ class Tally:
 
 
 class StringKernel(Kernel[State]):
-    """A sweep resamples every utterance, every table's label, and the hyperparameters."""
+    """A sweep resamples the utterances, the labels, some blocks, and the hyperparameters."""
 
     name = "compiled"
 
-    def __init__(
-        self,
-        layout: Layout,
-        strings: Strings,
-        keep: int,
-        resample_labels: bool = True,
-        anneal: float = 1.0,
-        anneal_sweeps: int = 0,
-        start: str = "merged",
-    ) -> None:
-        self.layout, self.max_snapshots = layout, keep
-        self.resample_labels, self.anneal = resample_labels, anneal
-        self.anneal_sweeps, self.start = anneal_sweeps, start
+    def __init__(self, layout: Layout, strings: Strings, moves: Moves) -> None:
+        self.layout, self.moves, self.max_snapshots = layout, moves, moves.keep or 0
+        self.visits = BLOCK_VISITS * moves.blocks
         tokens, ends = layout.numbering.encode(strings)
         self.utterances, self.longest = len(strings), int(np.diff(ends).max())
         symbols = (tokens + layout.first_terminal).astype(np.int32)
@@ -84,28 +105,25 @@ class StringKernel(Kernel[State]):
         self._rows, self._items = 2 * self.utterances + len(tokens), 64 * self.longest
 
     def init(self, rng: np.random.Generator, chain: int) -> State:
-        """Parse each utterance at random, in one of three ways.
+        """Parse each utterance at random.
 
-        "incremental" conditions on the utterances so far, so chains differ widely by their first
-        few. "batch" uses the priors alone, and opens a table for every piece. "merged" then gives
-        equal pieces one table.
+        "incremental" conditions on the utterances so far. "batch" uses the priors alone, and opens
+        a table for every piece.
         """
         nodes, count = self.layout.priors.hyperparameters.nodes.copy(), len(self.layout.adapted)
         own = nodes[: 2 * count]
         own["value"] = np.where(own["family"] == FIXED, own["value"], np.repeat(OPEN_START, count))
         urns = self._urns(State(self._unparsed, nodes))
-        if self.start != "incremental":
+        if self.moves.start == "batch":
             restaurants = self.layout.categories + self.layout.adapted
             urns["active"] = 0
             urns["active"][restaurants], urns["prior"][restaurants] = 1, _NEVER_JOIN
-        space, _ = self._sweep(self._unparsed, None, urns, rng, 1.0, labels=False)
-        if self.start == "merged":
-            _merge_equal_tables(space.seats)
+        space, _ = self._sweep(self._unparsed, None, urns, rng)
         return State(gather(space.seats, self.utterances), nodes)
 
     def step(self, state: State, rng: np.random.Generator, iteration: int) -> State:
         urns = self._urns(state)
-        moves = self.temperature(iteration), self.resample_labels
+        moves = self.temperature(iteration), self.moves.resample_labels, self.visits
         space, acceptance = self._sweep(state.analyses, state.workspace, urns, rng, *moves)
         state = State(gather(space.seats, self.utterances), state.nodes, acceptance, space)
         if iteration + 1 >= OPEN_SWEEPS and (state.nodes["family"] != FIXED).any():
@@ -116,9 +134,8 @@ class StringKernel(Kernel[State]):
 
     def temperature(self, iteration: int) -> float:
         """It falls geometrically from `anneal`, and is 1 after `anneal_sweeps`."""
-        if iteration >= self.anneal_sweeps:
-            return 1.0
-        return float(self.anneal ** (1 - iteration / self.anneal_sweeps))
+        sweeps = self.moves.anneal_sweeps or 0
+        return float(self.moves.anneal ** (1 - iteration / sweeps)) if iteration < sweeps else 1.0
 
     def observe(self, state: State) -> Mapping[str, ArrayLike]:
         layout, tally = self.layout, self._tally(state)
@@ -166,22 +183,26 @@ class StringKernel(Kernel[State]):
         space: Workspace | None,
         urns: Records,
         rng: np.random.Generator,
-        temperature: float,
-        labels: bool,
+        temperature: float = 1.0,
+        labels: bool = False,
+        visits: float = 0.0,
     ) -> tuple[Workspace, float]:
         """Sweep, starting again from the same random numbers whenever room runs out.
 
         Gives the workspace that holds the result, and the share of proposals that were accepted.
         """
-        generator = rng.bit_generator.state
+        generator, layout = rng.bit_generator.state, self.layout
         needed = max(2 * len(old.ends), len(old.events) // 4, len(old.symbols) // 4)
         while True:
             if space is None or len(space.seats.rows) < needed:
                 self._rows = rows = max(self._rows, needed + needed // 2)
-                space = self.layout.workspace(self.longest, rows, self._items)
+                symbols = len(self._unparsed.symbols)
+                space = layout.workspace(self.longest, symbols, rows, self._items)
             space.seats.urns[:], space.seats.size["power"] = urns, 1 / temperature
             tally = np.zeros(2, np.int64)
-            outcome = sweep(*space, self.layout.rules, old, self.utterances, labels, tally, rng)
+            outcome = sweep(
+                *space, layout.rules, layout.lists, old, self.utterances, labels, visits, tally, rng
+            )
             if outcome == ACCEPTED:
                 return space, tally[ACCEPTED] / tally.sum()
             if outcome == CHART_FULL:
@@ -205,13 +226,3 @@ class StringKernel(Kernel[State]):
     def _histograms(self, tally: Tally) -> Histograms:
         restaurants = self._restaurant_of[tally.categories]
         return histograms(restaurants, tally.sizes, len(self.layout.adapted))
-
-
-def _merge_equal_tables(seats: Seats) -> None:
-    """Send all customers of tables with equal content to the first, which leaves the rest empty."""
-    rows, events = seats.rows[: seats.size["rows"][0]], seats.events[: seats.size["events"][0]]
-    tables, chosen = np.flatnonzero(rows["size"]), np.arange(len(rows))
-    _, first, owners = np.unique(rows["key"][tables], return_index=True, return_inverse=True)
-    chosen[tables] = tables[first][owners]
-    events[events < 0] = ~chosen[~events[events < 0]]
-    rows["size"][chosen != np.arange(len(rows))] = 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,11 @@ from ..trees.layout import Layout as Priors
 from .chart import TASK, Chart, most_nodes, new_chart
 from .derivations import SILENT
 from .moves import Builder
-from .numbering import ends_of, numbering_of
+from .numbering import ends_of, numbering_of, split
+from .runs import LIST, Runs, new_runs
 from .seating import OUTCOME, ROW, SEATS_SIZE, URN, Seats
-from .trie import NONE, Ints, Rules, Trie, new_trie
+from .sites import Block, new_block
+from .trie import NONE, Ints, Records, Rules, Trie, new_trie
 
 LEAST_WEIGHT, MOST_WEIGHT = 1e-200, 1e100
 """Between these, no rule's probability underflows to zero, which would leave a string no parse."""
@@ -32,6 +35,8 @@ class Workspace(NamedTuple):
     chart: Chart
     seats: Seats
     builder: Builder
+    runs: Runs
+    block: Block
 
 
 class Layout:
@@ -66,6 +71,7 @@ class Layout:
         self._lay_out_urns(plain_weight(self.priors.model.rule_prior))
         self.rules = self._rules()
         self.places = self._places()
+        self.lists = self._lists()
 
     @property
     def slot_coins(self) -> Ints:
@@ -82,8 +88,8 @@ class Layout:
             meanings[self.slot_coins[:-1]] = ~self.priors.variable_category
         return meanings
 
-    def workspace(self, length: int, rows: int, items: int) -> Workspace:
-        """Room for utterances up to that length, about that many rows, and that many items."""
+    def workspace(self, length: int, symbols: int, rows: int, items: int) -> Workspace:
+        """Room for a corpus, given its longest and total length, and for so many rows and items."""
         levels, outcomes = int(self.rules.levels.max()) + 1, len(self.outcomes)
         room = 3 * most_nodes(length, levels)
         rows += room
@@ -97,7 +103,7 @@ class Layout:
             np.concatenate([self.outcomes, np.zeros(rows, OUTCOME)]).astype(OUTCOME),
             self.urns.copy(),
             np.zeros((length + 1) * levels, np.int64),
-            np.zeros(room, np.int64),
+            np.zeros(rows, np.int64),
             size,
         )
         nodes = len(self.rules.levels) + len(self.rules.symbols) + rows
@@ -106,6 +112,8 @@ class Layout:
             new_chart(length, self.first_terminal, levels, items),
             seats,
             Builder(self.slot_coins, self.places, np.zeros(room, np.int32), np.zeros(room, TASK)),
+            new_runs(symbols),
+            new_block(symbols),
         )
 
     def _require_usable_weights(self) -> None:
@@ -169,6 +177,26 @@ class Layout:
             np.concatenate([symbols, self.roots, link_symbols]),
             np.append(levels, np.zeros(len(numbering.terminals) + len(own), np.int64)),
         )
+
+    def _lists(self) -> Records:
+        """The lists (see `runs`) whose children never halt, and whose unit is not inside itself."""
+        numbering, found = self.numbering, []
+        bodies, stored = split(numbering.symbols, numbering.ends), set(self.adapted.tolist())
+        rules_of = defaultdict(list)
+        for rule in np.flatnonzero(self.priors.rules["prior"]).tolist():
+            rules_of[int(numbering.heads[rule])].append(rule)
+        for category, rules in rules_of.items():
+            if self.can_halt or category in stored or len(rules) != 2:
+                continue
+            last, more = sorted(rules, key=lambda rule: len(bodies[rule]))
+            unit, *others = bodies[last]
+            is_list = not others and bodies[more] in ([unit, category], [category, unit])
+            if not is_list or unit not in stored:
+                continue
+            below = np.isin(numbering.heads, np.flatnonzero(self.places[unit]))
+            if not any(unit in bodies[rule] for rule in np.flatnonzero(below).tolist()):
+                found.append((unit, more, last, bodies[more][0] == category))
+        return np.array(found, LIST)
 
     def _places(self) -> NDArray[np.uint8]:
         """See `Builder.places`. A place is 1 for touching the start, plus 2 for the end."""

@@ -54,31 +54,30 @@ def resample_row(
     merge (`share_tables`). It is accepted with probability (p'/p)^power · q/q', where p is the
     exact probability of a body given the other counts. A row with no body takes the proposal.
     """
-    row, size, room = seats.rows[index], seats.size[0], len(builder.scratch)
-    spare_rows = min(len(seats.rows) - size.rows, len(seats.outcomes) - size.dishes)
-    spare_codes = min(len(seats.events) - size.events, len(seats.symbols) - size.symbols)
-    if min(spare_rows, spare_codes) < room or trie.size[0].full:
+    row, size = seats.rows[index], seats.size[0]
+    if not has_room(trie, seats, len(builder.scratch), len(builder.scratch)):
         return SEATS_FULL
     is_label = row.size > 0
     category = category_of(seats, row) if is_label else size.categories - 1
 
     log_old, closed = recount(trie, seats, index, -1)
-    _freeze(trie, seats, builder, category)
+    freeze(trie, seats, builder, category)
     # In a label, a stored piece's variable must stay a variable.
     trie.groups[2 * size.categories].factor = 0.0 if is_label else 1.0
     if not inside(trie, chart, seats.symbols[row.front : row.front_end], SUM):
         return CHART_FULL
     for position in range(closed - 1, -1, -1):
-        _weigh(trie, seats, seats.queue[position], is_label)
-    log_back = row.log_weight + share_tables(trie, seats, index, False, rng)
+        weigh(trie, seats, seats.queue[position], is_label)
+    log_back = row.log_weight + share_tables(trie, seats, 1, False, rng)
 
     first = size.rows
     length = row.front_end - row.front
     proposal = propose(trie, chart, seats, builder, category, length, is_label, rng)
     for made in range(first, size.rows):
-        _weigh(trie, seats, made, is_label)
+        weigh(trie, seats, made, is_label)
     new = seats.rows[proposal]
-    log_forth = new.log_weight + share_tables(trie, seats, proposal, True, rng)
+    seats.queue[0] = proposal
+    log_forth = new.log_weight + share_tables(trie, seats, 1, True, rng)
     log_new, _ = recount(trie, seats, proposal, 1)
 
     log_ratio = size.power * (log_new - log_old) + log_back - log_forth
@@ -160,16 +159,16 @@ def propose(
 
 @helper
 def share_tables(
-    trie: Trie, seats: Seats, index: int, draw: bool, rng: np.random.Generator
+    trie: Trie, seats: Seats, roots: int, draw: bool, rng: np.random.Generator
 ) -> float:
-    """Let tables that only one row uses merge, and give the log probability of the decisions.
+    """Let tables merge that only the first rows in `queue` use; give the decisions' log chance.
 
     Each seat at such a table, in turn, joins an earlier one of equal content with weight
     (n − a)/(N + b), or stays apart with its own frozen weight. Unless `draw`, the decisions are
-    read off the row. Without this step no proposal could use a new word twice.
+    read off the rows. Without this step no proposal could use a new word twice.
     """
     queue, rows = seats.queue, seats.rows
-    queue[0], done, queued, log_chance = index, 0, 1, 0.0
+    done, queued, log_chance = 0, roots, 0.0
     while done < queued:
         body = rows[queue[done]]
         done += 1
@@ -180,7 +179,7 @@ def share_tables(
             table, chosen = rows[own], own
             restaurant = seats.size[0].categories + category_of(seats, table)
             log_total = log_chosen = table.log_weight
-            for earlier in range(1, queued):
+            for earlier in range(roots, queued):
                 twin = queue[earlier]
                 if rows[twin].key == table.key:
                     weight = rows[twin].uses - seats.urns[restaurant].discount
@@ -194,13 +193,51 @@ def share_tables(
                 queue[queued] = chosen
                 queued += 1
             rows[chosen].uses += 1
-    for position in range(1, queued):
+    for position in range(roots, queued):
         rows[queue[position]].uses = 0
     return log_chance
 
 
+@helper
+def reseat_dishes(seats: Seats, utterances: int, places: Codes, rng: np.random.Generator) -> None:
+    """Deal each dish's customers out again among its tables.
+
+    The customers come in random order. Each table's first stays, and any other joins an open table
+    of the dish with weight n − a: a Gibbs step. One at a time, large tables' sizes barely drift.
+    """
+    count = 0
+    for index in range(seats.size[0].rows):
+        row = seats.rows[index]
+        for position in range(row.body, row.body_end if index < utterances or row.size else 0):
+            event = seats.events[position]
+            if event < 0 and seats.outcomes[seats.rows[~event].dish].tables > 1:
+                other = int(rng.random() * (count + 1))
+                places[count], places[other] = places[other], position
+                count += 1
+    for position in places[:count]:
+        table = seats.rows[~seats.events[position]]
+        table.size = seats.outcomes[table.dish].count = seats.outcomes[table.dish].tables = 0
+    for position in places[:count]:
+        table = seats.rows[~seats.events[position]]
+        dish = seats.outcomes[table.dish]
+        if table.size:
+            seats.events[position] = ~_choose_table(seats, table.dish, rng)
+        else:
+            dish.tables += 1
+        seats.rows[~seats.events[position]].size += 1
+        dish.count += 1
+
+
 @inline
-def _freeze(trie: Trie, seats: Seats, builder: Builder, whole: int) -> None:
+def has_room(trie: Trie, seats: Seats, rows: int, codes: int) -> bool:
+    """Whether that many more rows fit, and that many more events and symbols."""
+    size = seats.size[0]
+    spare_codes = min(len(seats.events) - size.events, len(seats.symbols) - size.symbols)
+    return len(seats.rows) - size.rows >= rows and spare_codes >= codes and not trie.size[0].full
+
+
+@helper
+def freeze(trie: Trie, seats: Seats, builder: Builder, whole: int) -> None:
     """Set the factors that turn the counts of rules and dishes into the proposal's PCFG."""
     categories = seats.size[0].categories
     for category in range(categories):
@@ -217,7 +254,7 @@ def _freeze(trie: Trie, seats: Seats, builder: Builder, whole: int) -> None:
 
 
 @helper
-def _weigh(trie: Trie, seats: Seats, index: int, is_label: bool) -> None:
+def weigh(trie: Trie, seats: Seats, index: int, is_label: bool) -> None:
     """Give a row its frozen log weight and a hash of its content, with new tables spelt out."""
     row, size = seats.rows[index], seats.size[0]
     weight, log_weight, key = 1.0, 0.0, 1

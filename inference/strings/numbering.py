@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...datasets.errors import InputError
 from ...datasets.grammar import Grammar
@@ -40,20 +41,36 @@ class Numbering:
         self.arity = np.diff(self.slot_ends)
 
     @cached_property
-    def levels(self) -> Ints:
-        """By category, a number from 1 that is above those of its unary children."""
-        below: dict[int, list[int]] = {category: [] for category in self.categories.values()}
-        for rule in np.flatnonzero((np.diff(self.ends) == 1) & (self.arity == 1)).tolist():
-            below[int(self.heads[rule])].append(int(self.symbols[self.ends[rule]]))
-        levels = [1] * len(below)
+    def is_left_recursive(self) -> bool:
+        """Whether a category can start with itself."""
         try:
-            for category in TopologicalSorter(below).static_order():
-                levels[category] += max((levels[child] for child in below[category]), default=0)
+            self._heights(self.symbols[self.ends[:-1]] >= 0)
+        except CycleError:
+            return True
+        return False
+
+    @cached_property
+    def levels(self) -> Ints:
+        """By category, a number from 1 that is as `Rules.levels` asks."""
+        ordered = self.symbols[self.ends[:-1]] >= 0
+        if self.is_left_recursive:
+            ordered &= np.diff(self.ends) == 1
+        try:
+            return self._heights(ordered)
         except CycleError as error:
             cycle = " -> ".join(self.grammar.categories[at] for at in reversed(error.args[1]))
             message = f"the unary rules {cycle} form a cycle, so a string could have endless parses"
             raise InputError(message) from None
-        return np.array(levels, np.int64)
+
+    def _heights(self, chosen: NDArray[np.bool_]) -> Ints:
+        """The least numbers that put the head of each chosen rule above its first child."""
+        below: dict[int, list[int]] = {category: [] for category in self.categories.values()}
+        for rule in np.flatnonzero(chosen).tolist():
+            below[int(self.heads[rule])].append(int(self.symbols[self.ends[rule]]))
+        heights = [1] * len(below)
+        for category in TopologicalSorter(below).static_order():
+            heights[category] += max((heights[child] for child in below[category]), default=0)
+        return np.array(heights, np.int64)
 
     def require_no_unary_cycle(self) -> None:
         """Refuse a grammar in which a category can be its own only descendant."""

@@ -92,6 +92,15 @@ def dish_mass(seats: Seats, dish: Any) -> float:
 
 
 @inline
+def dish_at(trie: Trie, seats: Seats, node: int, category: int) -> int:
+    """The category's dish whose frontier leads to a node, or NONE."""
+    dish, first = wide(trie.nodes[node].first_rule), seats.size[0].outcomes
+    while dish >= first and trie.rules[dish].head != category:
+        dish = wide(trie.rules[dish].next)
+    return dish if dish >= first else NONE
+
+
+@inline
 def category_of(seats: Seats, row: Any) -> int:
     """The category of a table: that of the rule with which its body starts."""
     return wide(seats.outcomes[seats.events[row.body]].urn)
@@ -158,10 +167,8 @@ def _serve(trie: Trie, seats: Seats, index: int) -> None:
             # A variable is a token of its own in a frontier, and a nonterminal in a dish's rule.
             symbol += size.categories - size.terminals_end
         node = symbol if node == NONE else extend(trie, node, symbol)
-    dish = wide(trie.nodes[node].first_rule)
-    while dish >= size.outcomes and trie.rules[dish].head != category:
-        dish = trie.rules[dish].next
-    if dish < size.outcomes:
+    dish = dish_at(trie, seats, node, category)
+    if dish == NONE:
         dish = size.dishes
         size.dishes += 1
         attach(trie, node, dish, category, size.categories + category)

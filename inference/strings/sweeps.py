@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics.jit import compiled, helper
+from ..numerics.jit import compiled, helper, inline
 from ..numerics.special import log_rising
+from .blocks import resample_blocks
 from .chart import Chart
-from .moves import ACCEPTED, SEATS_FULL, Builder, resample_row
+from .moves import ACCEPTED, SEATS_FULL, Builder, resample_row, reseat_dishes
+from .runs import Runs
 from .seating import Codes, Seats, new_row, recount, tempered
+from .sites import Block
 from .trie import NONE, Ints, Records, Rules, Trie, plant
 
 
@@ -32,41 +35,36 @@ def sweep(
     chart: Chart,
     seats: Seats,
     builder: Builder,
+    runs: Runs,
+    block: Block,
     rules: Rules,
+    lists: Records,
     state: Analyses,
     utterances: int,
     labels: bool,
+    visits: float,
     tally: Ints,
     rng: np.random.Generator,
 ) -> int:
-    """Resample each utterance and then each label. `tally` counts the outcomes of the moves.
+    """Resample each utterance and each label; then, unless `visits` is 0, dishes and blocks.
 
-    Gives ACCEPTED, or what ran out of room. A label's move changes only tables with a shorter
-    frontier or a lower level, so visiting them from the top down, each rank in random order,
-    leaves the posterior as it is.
+    Gives ACCEPTED, or what ran out of room; `tally` counts how the first two moves went.
+    Utterances that have no analysis yet are taken in the order of the corpus.
     """
     _load(trie, seats, rules, state, utterances)
-    order = np.empty(len(seats.rows), np.int64)
-    for index in range(utterances):
-        order[index] = index
-    count, rank = utterances, len(seats.due) if labels else 0
-    while True:
-        for left in range(count, 0, -1):
-            pick = int(rng.random() * left)
-            index, order[pick] = order[pick], order[left - 1]
-            outcome = resample_row(trie, chart, seats, builder, index, rng)
-            if outcome > ACCEPTED:
-                return outcome
-            tally[outcome] += 1
-        if rank == 0:
-            return SEATS_FULL if trie.size[0].full else ACCEPTED
-        count, rank = 0, rank - 1
-        table = seats.due[rank]
-        while table != NONE:
-            if seats.rows[table].size:
-                order[count] = table
-                count += 1
-            table = seats.rows[table].next_due
+    order = np.empty(len(seats.events), np.int32)
+    outcome = _resample_rows(
+        trie, chart, seats, builder, order, utterances, len(state.events) > 0, labels, tally, rng
+    )
+    # The dishes' Gibbs step has no tempered form.
+    if outcome == ACCEPTED and visits and seats.size[0].power == 1.0:
+        reseat_dishes(seats, utterances, order, rng)
+    for kind in lists:
+        if outcome == ACCEPTED and visits:
+            outcome = resample_blocks(
+                trie, chart, seats, builder, runs, block, kind, utterances, visits, rng
+            )
+    return SEATS_FULL if trie.size[0].full else outcome
 
 
 @compiled
@@ -111,6 +109,46 @@ def log_choices(outcomes: Records, urns: Records, counts: Ints) -> float:
         elif count:
             total += count * np.log(outcome.prior / urn.prior)
     return total
+
+
+@inline
+def _resample_rows(
+    trie: Trie,
+    chart: Chart,
+    seats: Seats,
+    builder: Builder,
+    order: Codes,
+    utterances: int,
+    shuffle: bool,
+    labels: bool,
+    tally: Ints,
+    rng: np.random.Generator,
+) -> int:
+    """Visit the utterances, and then the labels.
+
+    A label's move changes only tables with a shorter frontier or a lower level, so visiting them
+    from the top down, each rank in random order, leaves the posterior as it is.
+    """
+    for index in range(utterances):
+        order[index] = utterances - 1 - index
+    count, rank = utterances, len(seats.due) if labels else 0
+    while True:
+        for left in range(count, 0, -1):
+            pick = int(rng.random() * left) if shuffle else left - 1
+            index, order[pick] = order[pick], order[left - 1]
+            outcome = resample_row(trie, chart, seats, builder, index, rng)
+            if outcome > ACCEPTED:
+                return outcome
+            tally[outcome] += 1
+        if rank == 0:
+            return ACCEPTED
+        count, rank = 0, rank - 1
+        table = seats.due[rank]
+        while table != NONE:
+            if seats.rows[table].size:
+                order[count] = table
+                count += 1
+            table = seats.rows[table].next_due
 
 
 @helper

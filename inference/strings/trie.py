@@ -36,7 +36,7 @@ NODE = record(narrow="parent symbol level first_rule first_edge next_edge edges 
 RULE = record("weight", narrow="head group next node")
 GROUP = record("factor", "places")
 """A rule weighs its own weight times its group's factor, in the places that the bits allow."""
-TRIE_SIZE = record(long="nodes nonterminals levels full")
+TRIE_SIZE = record(long="nodes nonterminals levels left_recursive full")
 
 EVERYWHERE = 0b1111
 
@@ -50,7 +50,10 @@ class Rules(NamedTuple):
     ends: Ints
     symbols: Ints
     levels: Ints
-    """By symbol: 0 for a terminal, and for a nonterminal more than any of its unary children."""
+    """By symbol: 0 for a terminal, and for a nonterminal more than any of its unary children.
+
+    If each is also above the first child of all its rules, the chart fills all of an item's ends at
+    once. Left recursion rules that out, and the chart then goes one end at a time."""
 
 
 class Trie(NamedTuple):
@@ -82,7 +85,8 @@ def place_bit(at_start: bool, at_end: bool) -> int:
 def plant(trie: Trie, rules: Rules) -> None:
     """Empty the trie, and put these rules in it."""
     size = trie.size[0]
-    size.nodes, size.nonterminals, size.levels, size.full = len(rules.levels), 0, 1, 0
+    size.nodes, size.levels = len(rules.levels), 1
+    size.nonterminals = size.left_recursive = size.full = 0
     for slot in range(len(trie.links)):
         trie.links[slot] = NONE
     for symbol in range(len(rules.levels)):
@@ -94,6 +98,7 @@ def plant(trie: Trie, rules: Rules) -> None:
         start, end = rules.ends[rule], rules.ends[rule + 1]
         if start < end:
             node = rules.symbols[start]
+            size.left_recursive |= rules.levels[node] >= rules.levels[rules.heads[rule]]
             for position in range(start + 1, end):
                 node = extend(trie, node, rules.symbols[position])
             attach(trie, node, rule, rules.heads[rule], rules.groups[rule])

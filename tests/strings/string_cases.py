@@ -26,6 +26,19 @@ NESTED = parse_grammar("""
     Word --> a a
 """)
 
+# Lists of stored lists. The outer one grows to the left.
+COLLOCATIONS = parse_grammar("""
+    2 1 Collocs --> Collocs Colloc
+    1 1 Collocs --> Colloc
+    1 0.4 0.6 Colloc --> Words
+    1 1 Words --> Word
+    3 1 Words --> Word Words
+    1 0.3 0.4 Word --> a
+    Word --> a a
+    Word --> b
+    Word --> a b
+""")
+
 # A category inside itself, and two roots once `roots` says so.
 AFFIXES = parse_grammar("""
     N -> N 's' | A 's' | A | 'a'

@@ -1,13 +1,10 @@
 """Fits to strings as users meet them: results, files, refusals and the command."""
 
-import sys
-
 import numpy as np
 import pytest
 from strings.string_cases import AFFIXES, UNIGRAM
 
 from wuglab import analysis, datasets, inference, models
-from wuglab.cli.main import main
 from wuglab.datasets import InputError, Strings, Tree, parse_grammar
 from wuglab.datasets.named.english_utterances import VOWELS
 
@@ -87,14 +84,14 @@ def test_the_generated_grammars_fit_the_sample():
     assert labels <= {("Stem",), ("Stem", "Suffix")}
 
 
-def test_the_three_starts(speech):
+def test_the_two_starts(speech):
     model, tables = models.AdaptorGrammar(datasets.unigram_grammar(speech)), {}
-    for start in ("merged", "batch", "incremental"):
+    for start in ("batch", "incremental"):
         kernel = inference.fit(model, speech, start=start, **SHORT).sampler
         state = kernel.init(np.random.default_rng(0), 0)
         seen = kernel.observe(state)
         tables[start] = seen["n_tables"] / seen["customers"].sum()
-    assert tables["merged"] < tables["incremental"] < tables["batch"] == 1
+    assert tables["incremental"] < tables["batch"] == 1
 
 
 def test_fixed_weights_stay_fixed():
@@ -159,30 +156,46 @@ def test_an_adaptor_grammar_fits_trees_too():
     assert set(lexicon.query("tables > 0")["category"]) == {"Word"}
 
 
-def run(monkeypatch, *arguments):
-    monkeypatch.setattr(sys, "argv", ["wuglab", "segment", *map(str, arguments)])
-    with pytest.raises(SystemExit) as ending:
-        main()
-    return ending.value.code
-
-
-def test_the_command(speech, tmp_path, monkeypatch, capsys):
+def test_the_command(speech, tmp_path, wuglab):
     train, new, out = tmp_path / "train.txt", tmp_path / "new.txt", tmp_path / "out"
     train.write_text("\n".join(map(" ".join, speech.gold)))
     new.write_text("mef badi\nmef x\n")
     short = ["--characters", "--chains", 1, "--warmup", 150, "--draws", 5]
-    assert run(monkeypatch, train, *short, "--out", out, "--discount-prior", 1, 1) == 0
-    assert "NOT converged" in capsys.readouterr().out
+    status, printed, _ = wuglab("segment", train, *short, "--out", out, "--discount-prior", 1, 1)
+    assert status == 0 and "NOT converged" in printed
     assert analysis.segmentation_scores(speech.gold, out / "segmented.txt").loc["token", "f"] > 0.9
     assert len(datasets.read_trees(out / "parses.txt").grammar.roots) == 1
 
-    assert run(monkeypatch, new, "--characters", "--fit", out / "fit.nc", "--out", out) == 0
+    _, printed, _ = wuglab("segment", new, "--characters", "--fit", out / "fit.nc", "--out", out)
     assert (out / "segmented.txt").read_text() == "mef badi\nmefx\n"
-    assert "line 2" in capsys.readouterr().out
-    assert run(monkeypatch, new, "--fit", out / "fit.nc", "--anneal", 2) == 2
-    assert "--anneal has no effect" in capsys.readouterr().err
+    assert "line 2" in printed
 
-    assert run(monkeypatch, new, *short, "--grammar", out / "grammar.lt") == 2
-    assert "new.txt, line 2" in capsys.readouterr().err
-    assert run(monkeypatch, new, *short, "--grammar", out / "grammar.lt", "--skip-unparsable") == 0
-    assert "Left uncut for want of a parse: 1" in capsys.readouterr().out
+    own_grammar = ["segment", new, *short, "--grammar", out / "grammar.lt"]
+    status, _, error = wuglab(*own_grammar)
+    assert status == 2 and "new.txt, line 2" in error
+    status, printed, _ = wuglab(*own_grammar, "--skip-unparsable")
+    assert status == 0 and "Left uncut for want of a parse: 1" in printed
+
+
+def test_the_command_resumes_from_a_checkpoint(tmp_path, wuglab):
+    short = ["segment", "--chains", 2, "--warmup", 2, "--draws"]
+    wuglab(*short, 2, "--checkpoint", tmp_path / "run.nc", "--workers", 1)
+    assert inference.load(tmp_path / "run.nc").draws == 2
+    assert wuglab(*short, 4, "--checkpoint", tmp_path / "run.nc")[:2] == wuglab(*short, 4)[:2]
+    assert inference.load(tmp_path / "run.nc").draws == 4
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--anneal 2 --fit fit.nc",
+        "--discount-prior 1 1 --discount 0",
+        "--concentration 2 --model pcfg",
+        "--vowels a",
+        "--anneal-sweeps 5",
+        "--characters",
+    ],
+)
+def test_an_option_with_no_effect_is_refused(wuglab, options):
+    status, _, error = wuglab("segment", *options.split())
+    assert status == 2 and f"{options.split()[0]} has no effect" in error

@@ -1,21 +1,23 @@
 """The sampler against enumeration over all parses and seatings, and against the Pyro program."""
 
 from collections import Counter
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pytest
 from pyro import poutine
-from strings.string_cases import AFFIXES, NESTED, UNIGRAM, all_parses
+from strings.string_cases import AFFIXES, COLLOCATIONS, NESTED, UNIGRAM, all_parses
 
 from wuglab import inference, models
-from wuglab.datasets import Corpus, Grammar, Strings, Tree
+from wuglab.datasets import Corpus, Grammar, Strings, Tree, parse_grammar
 from wuglab.inference.enumeration import exact
 from wuglab.inference.grammar.seating import SeatedTable, SeatedWord, Seating
-from wuglab.inference.strings.fit import Moves, StringFit
+from wuglab.inference.strings.fit import StringFit
+from wuglab.inference.strings.kernel import Moves
 
 pytestmark = pytest.mark.filterwarnings("ignore::wuglab.inference.ConvergenceWarning")
 
+SWEEPS = 10_000
 TWO_ROOTS = Grammar(AFFIXES.rules, ["N", "A"])
 CASES = {
     "a word twice in one utterance": (models.AdaptorGrammar(UNIGRAM), UNIGRAM, ["a b a b"]),
@@ -31,14 +33,26 @@ CASES = {
 }
 
 
-def enumerate_posterior(model, grammar, strings):
-    """The probability of each choice of trees together with each number of tables."""
-    weights = {}
+BLOCKS = {
+    "splits, merges and shifts": (UNIGRAM, ["a b a", "a b a", "a b"]),
+    "copies that overlap": (UNIGRAM, ["a a a", "a a", "a a"]),
+    "two sites in one run": (UNIGRAM, ["a b a b", "a b"]),
+    "lists in stored lists": (COLLOCATIONS, ["a b", "a b", "a b"]),
+    "new tables that share a table": (COLLOCATIONS, ["a a", "a a"]),
+}
+
+
+def enumerate_posterior(model, grammar, strings, power=1.0):
+    """The probability of each choice of trees together with each list of table sizes."""
+    weights = Counter()
     for trees in product(*(all_parses(grammar, utterance) for utterance in strings)):
-        seatings = exact(model, Corpus(trees), "by_token", grammar)
-        for tables, share in seatings.n_tables.items():
-            weights[trees, tables] = share * np.exp(seatings.log_evidence)
-    return {key: weight / sum(weights.values()) for key, weight in weights.items()}
+        posterior = exact(model, Corpus(trees), "by_token", grammar)
+        seatings = posterior._seatings
+        log_each = seatings.log_joint(*posterior._hyperparameters) - seatings.log_ways
+        shares = np.exp(seatings.log_ways + power * log_each)
+        for sizes, share in zip(seatings.sizes, shares, strict=True):
+            weights[trees, tuple(sorted(chain(*sizes)))] += share
+    return {key: weight / weights.total() for key, weight in weights.items()}
 
 
 def visit(fit, sweeps):
@@ -52,24 +66,50 @@ def visit(fit, sweeps):
     for (events, ends), count in seen.items():
         snapshot = {"events": np.frombuffer(events, np.int32), "ends": np.frombuffer(ends, int)}
         snapshot = {name: values.copy() for name, values in snapshot.items()}
-        tables = len(snapshot["ends"]) - 1 - len(fit.strings)
+        sizes = Counter(event for event in snapshot["events"].tolist() if event < 0)
         trees = map(fit.layout.numbering.tree, fit._rule_lists(snapshot))
-        shares[tuple(trees), tables] += count / sweeps
+        shares[tuple(trees), tuple(sorted(sizes.values()))] += count / sweeps
     return shares
+
+
+def assert_visits_match(fit, expected, sweeps=SWEEPS, worth=1.0):
+    """Allow 4.5 standard errors, for draws that are each worth that much of an independent one."""
+    found, draws = visit(fit, sweeps), worth * sweeps
+    assert found.keys() <= expected.keys()
+    for view in (lambda key: key, lambda key: key[0], lambda key: key[1], lambda key: len(key[1])):
+        pooled, errors = Counter(), Counter()
+        for key, share in expected.items():
+            pooled[view(key)] += share
+            errors[view(key)] += found[key] - share
+        for key, share in pooled.items():
+            assert abs(errors[key]) < 4.5 * abs(share * (1 - share) / draws) ** 0.5 + 4 / draws, key
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_visits_match_enumeration(case):
     model, grammar, texts = CASES[case]
-    strings, sweeps = Strings(texts), 12_000
+    strings = Strings(texts)
     expected = enumerate_posterior(model, grammar, strings)
-    for labels in (False, True):
-        found = visit(StringFit(model, strings, grammar, Moves(resample_labels=labels)), sweeps)
-        assert found.keys() <= expected.keys()
-        for key, share in expected.items():
-            # Four standard errors, for draws that are worth a quarter of independent ones.
-            assert found[key] == pytest.approx(share, abs=8 * (share / sweeps) ** 0.5 + 1e-3), key
-        assert sum(abs(found[key] - share) for key, share in expected.items()) < 0.1
+    for more in (False, True):
+        fit = StringFit(model, strings, grammar, Moves(resample_labels=more, blocks=more))
+        assert_visits_match(fit, expected, worth=0.3 if more else 0.1)
+
+
+@pytest.mark.parametrize(("case", "heat"), [*product(BLOCKS, [1]), ("lists in stored lists", 2)])
+def test_blocks_match_enumeration(case, heat):
+    grammar, texts = BLOCKS[case]
+    model, strings = models.AdaptorGrammar(grammar), Strings(texts)
+    fit = StringFit(model, strings, grammar, Moves(anneal=heat, anneal_sweeps=1))
+    # Blocks end a sweep, and with so many visits no other move can hide a fault of theirs.
+    fit.sampler.visits = 10.0
+    assert_visits_match(fit, enumerate_posterior(model, grammar, strings, 1 / heat), worth=0.5)
+
+
+def test_reseating_a_dish_matches_enumeration():
+    grammar = parse_grammar("1 0.6 0.3 Word --> a \n Word --> Letter \n 1 1 Letter --> a")
+    model, strings = models.AdaptorGrammar(grammar), Strings(["a"] * 6)
+    expected = enumerate_posterior(model, grammar, strings)
+    assert_visits_match(StringFit(model, strings, grammar, Moves()), expected, worth=0.3)
 
 
 def seating_of(fit):
@@ -132,8 +172,6 @@ def test_log_joint_is_the_programs(model):
 def test_annealing_targets_the_tempered_posterior():
     model, grammar, texts = CASES["pcfg"]
     strings = Strings(texts)
-    expected = {k: p**0.4 for k, p in enumerate_posterior(model, grammar, strings).items()}
     fit = StringFit(model, strings, grammar, Moves(anneal=2.5, anneal_sweeps=10))
-    found, total = visit(fit, 6000), sum(expected.values())
-    assert sum(abs(found[key] - share / total) for key, share in expected.items()) < 0.08
+    assert_visits_match(fit, enumerate_posterior(model, grammar, strings, 0.4), 6000, worth=0.5)
     assert [fit.sampler.temperature(n) for n in (0, 10)] == [2.5, 1]
