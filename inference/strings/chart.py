@@ -178,9 +178,9 @@ def _fill(trie: Trie, chart: Chart, tokens: Any, mode: int) -> int:
                         outcome = _complete(trie, chart, item, low, high, row)
                         if outcome != DONE:
                             return outcome
-                        if trie.nodes[item.node].edges and not _advance(
-                            trie, chart, index, low, min(high, length - 1), row
-                        ):
+                        goes_on = low < length and trie.nodes[item.node].edges > 0
+                        high = min(high, length - 1)
+                        if goes_on and not _advance(trie, chart, index, low, high, row):
                             return NO_ROOM
                     index = item.next
             first = last + 1
@@ -191,12 +191,12 @@ def _fill(trie: Trie, chart: Chart, tokens: Any, mode: int) -> int:
 @inline
 def _complete(trie: Trie, chart: Chart, item: Any, low: int, high: int, row: Row) -> int:
     """Add an item's values at these ends to the head of each rule that ends at its node."""
-    least, most = 1.0, 0.0
     if row.mode == SUM:
+        outside = False
         for position in range(np.uint64(item.offset + low), np.uint64(item.offset + high + 1)):
             value = chart.values[position]
-            least, most = min(least, value if value > 0 else 1.0), max(most, value)
-        if least < SMALLEST or most > 1 / SMALLEST:
+            outside |= (value > 0) & (value < SMALLEST) | (value > 1 / SMALLEST)
+        if outside:
             return OUT_OF_RANGE
     rule = trie.nodes[item.node].first_rule
     while rule != NONE:
@@ -206,7 +206,7 @@ def _complete(trie: Trie, chart: Chart, item: Any, low: int, high: int, row: Row
         first = low if group.places & place_bit(row.start == 0, False) else row.length
         last = min(high, row.length - (not group.places & place_bit(row.start == 0, True)))
         if weight > 0 and first <= last:
-            if row.mode == SUM and least * weight < SMALLEST:
+            if row.mode == SUM and weight < SMALLEST:
                 return OUT_OF_RANGE
             head = _item(trie, chart, entry.head, NONE, row.start + 1, row)
             if head == NONE:
@@ -222,31 +222,32 @@ def _advance(trie: Trie, chart: Chart, index: int, low: int, high: int, row: Row
     """Extend an item by each symbol that starts at one of these ends. False without room."""
     item = chart.items[index]
     node = trie.nodes[item.node]
-    for end in range(low, high + 1):
-        value = chart.values[np.uint64(item.offset + end)]
-        if not value > _zero(row.mode):
-            continue
-        # A row's first item is its token. Other symbols are found from the shorter side: by the
-        # node's edges, or by the row's items.
-        edge = node.first_edge
-        right = last = chart.rows[end + 1]
-        if edge != NONE and node.edges > 4 * (chart.rows[end] - right):
-            edge, last = NONE, chart.rows[end] - 1
-        right += not node.token_edges
-        while right <= last or edge != NONE:
-            if right <= last:
-                below, is_symbol = right, chart.items[right].parent == NONE
-                child = follow(trie, item.node, chart.items[right].node) if is_symbol else NONE
-                right += 1
-            else:
-                child, below = edge, _lookup(chart, end, trie.nodes[edge].symbol)
-                edge = trie.nodes[edge].next_edge
-            if child != NONE and below != NONE:
-                made = _item(trie, chart, child, index, end + 1, row)
+    # Nonterminals are found from the shorter side: by the node's edges, or by each row's items.
+    by_edges = node.edges - node.token_edges <= 4 * (chart.rows[low] - chart.rows[low + 1])
+    edge = node.first_edge if by_edges else NONE
+    while edge != NONE:
+        symbol, made = trie.nodes[edge].symbol, NONE
+        for end in range(low, high + 1):
+            value, below = chart.values[np.uint64(item.offset + end)], _lookup(chart, end, symbol)
+            if value > _zero(row.mode) and below != NONE:
+                made = _item(trie, chart, edge, index, end + 1, row) if made == NONE else made
                 if made == NONE:
                     return False
                 source = chart.items[below]
                 _add(chart, chart.items[made], source, source.low, source.high, value, row.mode)
+        edge = trie.nodes[edge].next_edge
+    for end in range(low, low if by_edges and not node.token_edges else high + 1):
+        value, token = chart.values[np.uint64(item.offset + end)], chart.rows[end + 1]
+        if value > _zero(row.mode):
+            # A row's first item is its token.
+            for below in range(token, token + 1 if by_edges else chart.rows[end]):
+                source = chart.items[below]
+                child = follow(trie, item.node, source.node) if source.parent == NONE else NONE
+                if child != NONE:
+                    made = _item(trie, chart, child, index, end + 1, row)
+                    if made == NONE:
+                        return False
+                    _add(chart, chart.items[made], source, source.low, source.high, value, row.mode)
     return True
 
 
