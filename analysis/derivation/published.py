@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from ...datasets.errors import InputError, excerpt
+from ...datasets.errors import InputError
 from ...datasets.files import PathLike
-from ...datasets.tables import read_table
+from ...datasets.tables import parse_number, read_table
 from ..affixes import is_suffix
 
 Published: TypeAlias = PathLike | pd.DataFrame
@@ -22,7 +21,6 @@ _ALIASES = {
     **dict.fromkeys(["p*", "p star", "pstar", "p-star"], "p_star"),
     **dict.fromkeys(["mean rank", "meanrank", "mean-rank", "rank"], "mean_rank"),
 }
-_MISSING = {"", "-", "na", "n/a", "nan"}
 
 
 def read_published(path: PathLike) -> pd.DataFrame:
@@ -39,7 +37,9 @@ def read_published(path: PathLike) -> pd.DataFrame:
         if not affix or affix in values:
             cause = f"{affix} is listed twice; name its categories, as in er:V>N"
             raise InputError(cause if affix else "this row names no affix", path, line)
-        values[affix] = [_number(cell, path, line) for cell in cells]
+        values[affix] = [
+            parse_number(cell, name, path, line) for name, cell in zip(present, cells, strict=True)
+        ]
     if not values:
         raise InputError("has no rows", path)
     return pd.DataFrame.from_dict(values, "index", columns=present).rename_axis("affix")
@@ -83,7 +83,8 @@ def _tidy(frame: pd.DataFrame) -> pd.DataFrame:
     present = {name.lower(): name for name in MEASURES if name.lower() in frame}
     if not present:
         raise InputError("a published table needs one of the columns P, P_star and mean_rank")
-    return frame[list(present)].rename(columns=present).map(lambda cell: _number(str(cell)))
+    table = frame[list(present)].rename(columns=present)
+    return table.map(lambda cell: parse_number(str(cell), "statistic"))
 
 
 def _candidates(name: str, affixes: Sequence[str]) -> list[str]:
@@ -95,16 +96,3 @@ def _candidates(name: str, affixes: Sequence[str]) -> list[str]:
         if (own.removeprefix("-") if is_suffix(affix) else own) == form
         and (not colon or categories == own_categories)
     ]
-
-
-def _number(cell: str, path: PathLike | None = None, line: int | None = None) -> float:
-    if cell.casefold() in _MISSING:
-        return math.nan
-    try:
-        # No statistic here reaches a thousand, so a comma is a decimal mark.
-        value = float(cell.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f"{excerpt(cell)} is not a number", path, line)
-    return value

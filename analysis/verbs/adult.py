@@ -113,8 +113,7 @@ def _score(fits: Mapping[str, Any], cells: Sequence[Cell]) -> tuple[pd.DataFrame
     masks = {name: kinds == name for name in TEST_SETS} | {"attested": kinds != "unattested"}
     described = pd.DataFrame(cells).assign(right=[" or ".join(c.right) for c in cells], verbs=kinds)
     sets, verbs, draws = [], {}, []
-    for name, fit in fits.items():
-        correct, log_odds, _ = outcomes(fit, cells)
+    for name, (correct, log_odds, _) in outcomes(fits, cells).items():
         verbs[name] = described.assign(
             **estimate("correct", correct), **estimate("log_odds", log_odds)
         )
@@ -128,7 +127,7 @@ def _score(fits: Mapping[str, Any], cells: Sequence[Cell]) -> tuple[pd.DataFrame
                 sets.append(
                     keys | estimate("correct", mean) | estimate("log_odds", odds) | preferred
                 )
-                for (chain, draw), value in np.ndenumerate(by_chain(fit, mean)):
+                for (chain, draw), value in np.ndenumerate(by_chain(fits[name], mean)):
                     draws.append(keys | {"chain": chain, "draw": draw, "correct": value})
     by_verb = pd.concat(verbs, names=["model"]).reset_index("model").reset_index(drop=True)
     return pd.DataFrame(sets), by_verb, pd.DataFrame(draws)

@@ -88,8 +88,7 @@ def attested_cells(corpus: Corpus) -> list[Cell]:
 
 def class_chances(fit: GrammarFit, lemmas: Sequence[str], slot: str) -> tuple[list[str], Floats]:
     """The slot's classes, and P(class | stem, slot) by draw, lemma and class."""
-    endings = tuple(rule for rule in fit.grammar.rules if rule.label == slot)
-    if not endings:
+    if not (endings := _endings(fit, slot)):
         raise InputError(f"the fit has heard no verb in the slot {slot}")
     unheard = Tree("STEM", [MADE_UP])
     given = (Tree("STEM", [lemma]) for lemma in lemmas)
@@ -115,22 +114,34 @@ def _all_forms(stems: tuple[Tree, ...], endings: tuple[Tree, ...]) -> list[Tree]
     return [Tree("V", (stem, inflection)) for stem in stems for inflection in inflections]
 
 
-def outcomes(fit: GrammarFit, cells: Sequence[Cell]) -> Outcomes:
-    """How well the fit inflects each cell, against every class that it has heard in the slot."""
-    right, wrong, regularized = np.zeros((3, fit.n_states, len(cells)))
+def outcomes(fits: Mapping[str, GrammarFit], cells: Sequence[Cell]) -> dict[str, Outcomes]:
+    """How well each fit inflects each cell, against every class that it has heard in the slot."""
+    sums = {name: np.zeros((3, fit.n_states, len(cells))) for name, fit in fits.items()}
     for slot in PAST_SLOTS:
         own = [at for at, cell in enumerate(cells) if cell.slot == slot]
-        rivals = sum(rule.label == slot for rule in fit.grammar.rules)
-        size = max(1, SCORES_PER_BATCH // max(1, rivals * fit.n_states))
+        each = max(f.n_states * len(_endings(f, slot)) for f in fits.values())
+        size = max(1, SCORES_PER_BATCH // max(1, each))
         for batch in (own[start : start + size] for start in range(0, len(own), size)):
-            classes, chances = class_chances(fit, [cells[at].lemma for at in batch], slot)
-            is_right = np.array([[name in cells[at].right for name in classes] for at in batch])
-            masks = (is_right, ~is_right, ~is_right & (np.array(classes) == REGULAR))
-            for into, mask in zip((right, wrong, regularized), masks, strict=True):
-                into[:, batch] = np.einsum("dvc,vc->dv", chances, 1.0 * mask)
+            # The fits take a batch in turn, while its trees are still cached.
+            for name, fit in fits.items():
+                sums[name][:, :, batch] = _sums(fit, [cells[at] for at in batch], slot)
     with np.errstate(divide="ignore", invalid="ignore"):
-        errors = np.nan_to_num(regularized / (regularized + right))
-        return Outcomes(right, np.log(right) - np.log(wrong), errors)
+        return {
+            name: Outcomes(right, np.log(right) - np.log(wrong), np.nan_to_num(ed / (ed + right)))
+            for name, (right, wrong, ed) in sums.items()
+        }
+
+
+def _sums(fit: GrammarFit, cells: Sequence[Cell], slot: str) -> list[Floats]:
+    """By draw and cell, the chances of a right class, of a wrong one, and of a wrong -ed."""
+    classes, chances = class_chances(fit, [cell.lemma for cell in cells], slot)
+    is_right = np.array([[name in cell.right for name in classes] for cell in cells])
+    masks = (is_right, ~is_right, ~is_right & (np.array(classes) == REGULAR))
+    return [np.einsum("dvc,vc->dv", chances, 1.0 * mask) for mask in masks]
+
+
+def _endings(fit: GrammarFit, slot: str) -> tuple[Tree, ...]:
+    return tuple(rule for rule in fit.grammar.rules if rule.label == slot)
 
 
 def weightings(cells: Iterable[Cell]) -> Mapping[str, Floats]:

@@ -198,14 +198,14 @@ def _test(
     month, corpus, cells = stage
     fits = fit_quietly(theories, corpus, **options, workers=1, progress=False)
     curves, verbs = [], []
-    for name, fit in fits.items():
-        correct, _, errors = outcomes(fit, [*cells, Cell(MADE_UP, "PAST", (REGULAR,), 0)])
+    tested = [*cells, Cell(MADE_UP, "PAST", (REGULAR,), 0)]
+    for name, (correct, _, errors) in outcomes(fits, tested).items():
         measures = {"irregular": correct[:, :-1], "overregularization": errors[:, :-1]}
         keys = {"model": name, "month": month}
         for unit, weights in weightings(cells).items():
             series = {measure: values @ weights for measure, values in measures.items()}
             for measure, draws in (series | {"wug": correct[:, -1]}).items():
-                spread = {"chain_spread": np.ptp(by_chain(fit, draws).mean(axis=1))}
+                spread = {"chain_spread": np.ptp(by_chain(fits[name], draws).mean(axis=1))}
                 row = keys | {"measure": measure, "by": unit}
                 curves.append(row | estimate("probability", draws) | spread)
         columns = {"lemma": [c.lemma for c in cells], "tokens": [c.tokens for c in cells]}

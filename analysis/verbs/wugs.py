@@ -83,8 +83,7 @@ def blocking(
         for lemma, own in zip(lemmas, counts, strict=True)
     ]
     as_regular = [Cell(lemma, slot, (REGULAR,), 0) for lemma in (*lemmas, MADE_UP)]
-    for name, fit in fits.items():
-        chances = outcomes(fit, [*cells, *as_regular]).correct
+    for name, (chances, _, _) in outcomes(fits, [*cells, *as_regular]).items():
         correct, regular, default = np.split(chances, [len(cells), -1], axis=1)
         with np.errstate(invalid="ignore"):
             blocked = np.maximum(1 - regular / default, 0)
@@ -98,7 +97,7 @@ def blocking(
             **estimate("regular", regular),
             **estimate("default", np.broadcast_to(default, regular.shape)),
             **estimate("blocked", blocked),
-            "analysis": [_likeliest_analysis(fit, cell) for cell in cells],
+            "analysis": [_likeliest_analysis(fits[name], cell) for cell in cells],
         }
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
@@ -116,10 +115,10 @@ def rating_correlations(
     rated = ratings if isinstance(ratings, pd.DataFrame) else read_wug_ratings(ratings)
     rated = rated.reset_index(drop=True)
     predictions, forms = {}, []
-    for name, fit in _fits(models, source, options).items():
-        # A rated stem is new to the raters, even if the corpus happens to have it.
-        cells = [Cell(MADE_UP, "PAST", (inflection,), 0) for inflection in rated["inflection"]]
-        predictions[name] = draws = outcomes(fit, cells).correct
+    # A rated stem is new to the raters, even if the corpus happens to have it.
+    cells = [Cell(MADE_UP, "PAST", (inflection,), 0) for inflection in rated["inflection"]]
+    for name, (draws, _, _) in outcomes(_fits(models, source, options), cells).items():
+        predictions[name] = draws
         forms.append(rated.assign(model=name, **estimate("probability", draws)))
     for column, name in PUBLISHED_MODELS.items():
         if column in rated:

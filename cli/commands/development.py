@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .. import grammar_options as grammar
-from ..common import Out, emit
+from ..common import Out, data_set, emit
 
 
 def command(
@@ -26,16 +26,15 @@ def command(
     run: grammar.SeatedRun,
     out: Out = None,
 ) -> None:
-    """Follow each theory's past tense month by month, beside the children's own errors.
-
-    Without --draws, each of the many fits has a set length, and the report says if it converged.
-    """
+    """Follow each theory's past tense month by month, beside the children's own errors."""
     theories = settings.theories(models)
     from ...analysis.verbs import development
+    from ...datasets.corpus import Corpus
 
     grammar.note_fitting(theories, path or "english-verbs")
     months = range(first_month, last_month + 1)
+    source = path and (data_set(path, Corpus) or path)
     report = development(
-        theories, path, months=months, tokens=tokens, figures=out is not None, **vars(run)
+        theories, source, months=months, tokens=tokens, figures=out is not None, **vars(run)
     )
     emit(report, out)

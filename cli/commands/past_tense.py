@@ -7,7 +7,7 @@ import typer
 
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
-from ..common import Out, emit, note, refuse
+from ..common import Out, data_set, emit, note, refuse
 
 
 def command(
@@ -45,6 +45,7 @@ def command(
     from ... import inference
     from ...analysis.verbs import past_tense
     from ...analysis.verbs.wugs import SHOWN_VERBS
+    from ...datasets.corpus import Corpus
 
     if path and trees:
         raise InputError("give either PATH or --trees")
@@ -63,7 +64,7 @@ def command(
         grammar.note_fitting(theories, path or trees or "english-verbs")
     report = past_tense(
         theories,
-        grammar.read_corpus(trees) if trees else path,
+        grammar.read_corpus(trees) if trees else path and (data_set(path, Corpus) or path),
         verbs=verbs or SHOWN_VERBS,
         ratings=ratings,
         figures=out is not None,

@@ -11,17 +11,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ..grammar.automaton import Ints
+from ..grammar.automaton import Floats, Ints
 from ..grammar.forest import Forest
 from ..numerics import hyperparameters as hyper
 from ..numerics.jit import compiled, helper, inline
+from .bodies import take_fragment
 from .counts import TABLE, finish, flip_share, new_table, promote, record, rule_share
 from .rows import view
 from .scaled import ONE, by, log
-from .splits import take_fragment
 from .state import NONE, SMALL_WORD, State, record_of
 from .store import has_room, take_word
 
+TRIALS, FEW = 7, 512
+"""A class of more than a few subtrees, such as the stems, is dear to reseat and needs it less."""
 DISH = record_of(
     i4="pair rule restaurant first end arrivals room offset seated opened kept tables",
     i8="customers",
@@ -83,7 +85,9 @@ def reseat_closed_class(
 
     Each trial seats them again in one random order, by sequential importance sampling. It is
     accepted with the ratio of its weight to that of the last accepted seating in the same order,
-    times the ratio of the densities of a and b given the tables that remain.
+    times the ratio of the densities of a and b given the tables that remain. All trials use the
+    same uniform numbers, turned about the unit circle by a symmetric step. A small step keeps their
+    weights alike.
     """
     s = view(state)
     menu = _Menu(np.zeros(closed.fragments, DISH), np.empty(SMALL_WORD * closed.fragments, PART))
@@ -101,18 +105,22 @@ def reseat_closed_class(
 
     restaurant = s.restaurants[closed.restaurant]
     discount, concentration = closed.restaurant, len(state.restaurants) + closed.restaurant
-    trials, usual_reach = (10, 0.6) if closed.nested else (3, 2.0)
-    weight = _weigh_seating(s, menu, order, opens, False, rng)
-    for _ in range(trials):
+    usual_reach, widest_turn = (1.0, 0.05) if closed.nested else (2.0, 0.5)
+    luck, turn = np.empty(room), 0.0
+    for place in range(room):
+        luck[place] = rng.random()
+    weight = _weigh_seating(s, menu, order, opens, False, luck, turn)
+    for _ in range(TRIALS if len(closed.words) <= FEW else 2):
         old = nodes[discount].value, nodes[concentration].value
         reach = usual_reach * 3.0 ** (2.0 * rng.random() - 1.0)
         gain = hyper.step_at_random(nodes, discount, reach, left, rng)
         gain += hyper.step_at_random(nodes, concentration, 1.5 * reach, left, rng)
         restaurant.discount = nodes[discount].value
         restaurant.concentration = nodes[concentration].value
-        proposed = _weigh_seating(s, menu, order, trial, True, rng)
+        further = (turn + widest_turn * (2.0 * rng.random() - 1.0)) % 1.0
+        proposed = _weigh_seating(s, menu, order, trial, True, luck, further)
         if math.log(1.0 - rng.random()) < proposed + gain - weight:
-            weight, opens, trial = proposed, trial, opens
+            weight, opens, trial, turn = proposed, trial, opens, further
             for dish in menu.dishes:
                 dish.kept = dish.seated
         else:
@@ -253,10 +261,11 @@ def _frozen_chance(s: State, menu: _Menu, first: int, end: int) -> float:
 
 @helper
 def _weigh_seating(
-    s: State, menu: _Menu, order: Ints, opens: Any, draw: bool, rng: Generator
+    s: State, menu: _Menu, order: Ints, opens: Any, draw: bool, luck: Floats, turn: float
 ) -> float:
     """The log importance weight of who opens a table, which is drawn or read.
 
+    Reading squeezes each uniform number in `luck` into the range that would draw the same choice.
     No category recurs in a dish, so the frozen chances are exact. No count is left changed.
     """
     weight = ONE
@@ -272,8 +281,13 @@ def _weigh_seating(
                 continue
             dish = menu.dishes[part.dish]
             restaurant, place = s.restaurants[dish.restaurant], dish.offset + dish.seated
+            total, point = part.join + part.opening, luck[place] + turn
             if draw:
-                opens[place] = rng.random() * (part.join + part.opening) >= part.join
+                opens[place] = (point - (point >= 1.0)) * total >= part.join
+            elif opens[place]:
+                luck[place] = (part.join + point * part.opening) / total
+            else:
+                luck[place] = point * part.join / total
             dish.seated += 1
             restaurant.customers += 1
             if opens[place]:

@@ -24,7 +24,7 @@ from ..grammar.roots import Roots
 from ..grammar.seating import Seating
 from ..numerics import hyperparameters as hyper
 from . import explicit, export, sweeps
-from .closed_classes import find_closed_classes, reseat_closed_class
+from .closed_classes import FEW, find_closed_classes, reseat_closed_class
 from .layout import Layout, run_pass
 from .paradigms import find_paradigms, reseat_paradigms
 from .starts import choose_start
@@ -33,6 +33,7 @@ from .state import NONE, State
 FREQUENT = 8
 TURNS = 4
 """Nested closed classes mix slowest, so beside them most words move once in so many iterations."""
+BODY_TURNS = 8
 
 
 @dataclass
@@ -79,8 +80,13 @@ class TreeKernel(Kernel[ChainState]):
         self._always = np.concatenate([hapaxes, *[rare] * (2 if helps else 0)])
         self.paradigms = find_paradigms(forest, self.counts)
         settings, self.closed_classes = self.layout.model, []
+        restaurant_of_rule = self.layout.rules["restaurant"]
         if (settings.restaurants, settings.base, self.by_token) == ("category", "recursive", False):
-            self.closed_classes = find_closed_classes(forest, self.layout.rules["restaurant"])
+            self.closed_classes = find_closed_classes(forest, restaurant_of_rule)
+        closed = np.isin(restaurant_of_rule, [own.restaurant for own in self.closed_classes])
+        # Closed classes have a move of their own, and only a stored child can be reseated.
+        is_open = ~closed[forest.rule] & (forest.parent != NONE) & (settings.base == "recursive")
+        self._with_bodies = np.unique(forest.per_node(self.everyone)[is_open])
         if impossible := np.flatnonzero(self.layout.rules["prior"][forest.rule] == 0).tolist():
             rule = grammar.rules[forest.rule[impossible[0]]]
             raise InputError(f"the corpus uses the rule {excerpt(rule)}, whose weight is zero")
@@ -135,13 +141,18 @@ class TreeKernel(Kernel[ChainState]):
 
     def move_paradigms(self, state: ChainState, rng: Generator, turn: slice = slice(None)) -> None:
         """The further moves that inflected words need by type."""
-        if state.seats.meta["can_halt"]:
+        if state.seats.meta["can_halt"] and len(self.paradigms.words):
             numbers = np.arange(len(self.paradigms.chances))[turn].copy()
             state.seats = run_pass(reseat_paradigms, state.seats, numbers, self.paradigms, rng)
 
-    def move_closed_classes(self, state: ChainState, rng: Generator) -> None:
+    def move_bodies(self, state: ChainState, rng: Generator, turn: slice = slice(None)) -> None:
+        """By type: reseat the children of tables that several words keep open."""
+        if len(words := self._with_bodies[turn].copy()):
+            state.seats = run_pass(sweeps.reseat_children, state.seats, words, rng)
+
+    def move_closed_classes(self, state: ChainState, rng: Generator, every: bool = True) -> None:
         """Reseat each closed class under new hyperparameters. A new epoch must follow."""
-        for closed in self.closed_classes:
+        for closed in (c for c in self.closed_classes if every or len(c.words) <= FEW):
             once = self.everyone[:1]
             state.seats = run_pass(reseat_closed_class, state.seats, once, closed, state.nodes, rng)
 
@@ -157,9 +168,10 @@ class TreeKernel(Kernel[ChainState]):
         self.sweep(state, np.concatenate([self._in_turn[turn], self._always]), rng)
         if self.by_token:
             self.move_slow_words(state, rng)
-        elif len(self.paradigms.words):
+        else:
             self.move_paradigms(state, rng, turn)
-        self.move_closed_classes(state, rng)
+            self.move_bodies(state, rng, slice(iteration % BODY_TURNS, None, BODY_TURNS))
+        self.move_closed_classes(state, rng, every=iteration % TURNS == 0)
         self.resample_hyperparameters(state, rng)
         meta = state.seats.meta[0]
         if meta["pairs"] - meta["rules"] > meta["bucket_mask"]:

@@ -5,30 +5,16 @@ import math
 from numpy.random import Generator
 
 from ..numerics.jit import helper, inline
+from .bodies import grows, move_bodies, take_fragment
 from .counts import TABLE, finish, new_table, record
-from .inside import inside
 from .moves import accepts
 from .scaled import ONE, ZERO, Scaled, by, over, rising, times
-from .seats import choices, loose_table, move_fragment
-from .state import MOST_PARTS, NONE, State
-from .store import follow, has_room
+from .seats import loose_table
+from .state import MOST_PARTS, State
+from .store import has_room
 
 LEAST_TAIL = 0.3
 """Sibuya's law with a smaller index would almost never give a part that fits."""
-
-
-@helper
-def take_fragment(s: State, root: int, match: int) -> None:
-    """Take in hand the fragment that a match names, and mark the nodes below it as outside."""
-    s.work[root].cut, s.work[root].follow = True, match
-    for at in range(root + 1, s.work[root].end):
-        s.work[at].follow = NONE
-    for at in range(root, s.work[root].end):
-        node = s.work[at]
-        node.pair = NONE
-        if node.follow != NONE:
-            node.pair = s.matches[node.follow].pair
-            follow(s, node.follow)
 
 
 @inline
@@ -68,33 +54,6 @@ def _split_odds(s: State, root: int, kept: int, moved: int, parts: int, more: in
 
 
 @inline
-def _grows(s: State, root: int) -> bool:
-    grows = False
-    for at in range(root + 1, s.work[root].end):
-        grows |= s.work[at].pair != NONE
-    return grows
-
-
-@helper
-def _move_bodies(s: State, root: int, change: int, rng: Generator) -> Scaled:
-    """Add or remove what that many tables of the fragment in hand computed; give their π / q."""
-    end = s.work[root].end
-    if not _grows(s, root):
-        return move_fragment(s, root, change, True, True, rng)
-    total = ONE
-    for _ in range(abs(change)):
-        for at in range(root, end):
-            s.work[at].seated = False
-        if change > 0:
-            inside(s, root + 1, end, 1, True)
-        total = times(total, move_fragment(s, root, 1 if change > 0 else -1, True, True, rng))
-        if change < 0:
-            inside(s, root + 1, end, 1, True)
-        total = times(total, choices(s, root + 1, end))
-    return total
-
-
-@inline
 def _split(s: State, root: int, parts: int, rng: Generator) -> Scaled:
     number = s.work[root].pair
     discount = s.restaurants[s.rules[s.pairs[number].rule].restaurant].discount
@@ -109,7 +68,7 @@ def _split(s: State, root: int, parts: int, rng: Generator) -> Scaled:
         record(s, TABLE, new_table(s, number), part, part)
     record(s, TABLE, table, -moved, -moved)
     odds = times(odds, _split_odds(s, root, size - moved, moved, parts, parts))
-    return times(odds, _move_bodies(s, root, parts, rng))
+    return times(odds, move_bodies(s, root, parts, rng))
 
 
 @inline
@@ -120,7 +79,7 @@ def _merge(s: State, root: int, parts: int, rng: Generator) -> Scaled:
     discount = s.restaurants[s.rules[pair.rule].restaurant].discount
     table = loose_table(s, s.work[root].pair, rng)
     kept, moved = s.tables[table].customers, 0
-    odds = _move_bodies(s, root, -parts, rng)
+    odds = move_bodies(s, root, -parts, rng)
     other, unseen, wanted = pair.first_table, pair.tables - 1, parts
     while wanted:
         if other != table:
@@ -145,7 +104,7 @@ def split_or_merge(s: State, root: int, rng: Generator) -> None:
     w(m)/w(n) · m/n · Π_i (b + a(T + i)) w(d_i) / ((t + i) q(d_i)) · π/q of the k new bodies.
     """
     # A fragment that grows a child pays for it at each table, and so has few.
-    power = 0.15 if _grows(s, root) else 0.3
+    power = 0.15 if grows(s, root) else 0.3
     scale = min(0.7 + power * math.log(s.pairs[s.work[root].pair].customers), math.log(MOST_PARTS))
     parts = int(math.exp(scale * rng.random()))
     odds = _split(s, root, parts, rng) if rng.random() < 0.5 else _merge(s, root, parts, rng)

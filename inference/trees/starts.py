@@ -51,9 +51,9 @@ class Start:
     def settle(self, rng: Generator) -> None:
         """Make a few sweeps."""
         kernel, state = self.kernel, self.state
-        for _ in range(SWEEPS):
+        for sweep in range(SWEEPS):
             state.seats = run_pass(sweeps.reseat_words, state.seats, kernel.everyone, rng)
-            kernel.move_closed_classes(state, rng)
+            kernel.move_closed_classes(state, rng, every=sweep % 3 == 0)
             kernel.resample_hyperparameters(state, rng)
 
     def weigh(self, rng: Generator) -> None:
@@ -78,7 +78,7 @@ class Start:
 def choose_start(kernel: TreeKernel, chain: int, rng: Generator) -> ChainState:
     """The chain's own start, unless a rival leads to far more mass.
 
-    Until they all agree, each start goes on while it gains, and fast enough to catch up.
+    Each start goes on while it gains, until none that is behind gains fast enough to catch up.
     """
     cuts = STARTS[chain % len(STARTS)]
     own = Start(kernel, cuts, rng)
@@ -89,11 +89,11 @@ def choose_start(kernel: TreeKernel, chain: int, rng: Generator) -> ChainState:
         start.weigh(rng)
     for _ in range(MOST_ROUNDS):
         best = max(start.mass for start in racing)
-        if all(start.at_most >= best for start in racing):
+        going = [s for s in racing if s.gain > MARGIN and s.at_most + PATIENCE * s.gain > best]
+        if all(start.at_most >= best for start in going):
             break
-        for start in racing:
-            if start.gain > MARGIN and start.at_most + PATIENCE * start.gain > best:
-                start.settle(rng)
-                start.weigh(rng)
+        for start in going:
+            start.settle(rng)
+            start.weigh(rng)
     leader = max(racing, key=lambda start: start.mass)
     return (own if own.at_most >= leader.mass else leader).state

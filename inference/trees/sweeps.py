@@ -9,6 +9,7 @@ from numpy.random import Generator
 from ..grammar.automaton import Floats, Ints
 from ..numerics.jit import compiled, inline
 from ..numerics.special import log_rising
+from .bodies import reseat_bodies
 from .counts import finish
 from .inside import analysis_chance, inside, weigh_draw
 from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, unseat_slot
@@ -99,6 +100,16 @@ def reseat_words(state: State, done: int, words: Ints, rng: Generator) -> int:
             if not take_word(s, words[step]):
                 return step
             reseat(s, words[step], rng)
+    return len(words)
+
+
+@compiled
+def reseat_children(state: State, done: int, words: Ints, rng: Generator) -> int:
+    """`reseat_bodies` for each word."""
+    s = view(state)
+    for step in range(done, len(words)):
+        if not (take_word(s, words[step]) and reseat_bodies(s, s.words[words[step]].nodes, rng)):
+            return step
     return len(words)
 
 

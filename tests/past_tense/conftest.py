@@ -1,8 +1,5 @@
-import sys
-
 import pytest
 
-from wuglab.cli.main import main
 from wuglab.datasets import Corpus
 from wuglab.datasets.verbs import verb_tree
 
@@ -23,14 +20,3 @@ def verbs():
         ("ring", "BARE"): 5,
     }
     return Corpus({verb_tree(*verb): count for verb, count in counts.items()}, "tiny")
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["wuglab", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run

@@ -77,16 +77,16 @@ def test_the_reported_probabilities_are_judged_chain_by_chain(verbs):
     fit = report.fits["fragment-grammar"]
     draws = report.tables["draws"].query("verbs == 'unattested' and by == 'type' and chain == 1")
     wugs = [choices.Cell("wug", slot, ("ed",), 1) for slot in ("PAST", "PART")]
-    expected = choices.outcomes(fit, wugs).correct[20:].mean(axis=1)
+    expected = choices.outcomes({"": fit}, wugs)[""].correct[20:].mean(axis=1)
     assert draws["correct"].to_numpy() == pytest.approx(expected)
     assert "chains agree on each mean to 0.0" in report.findings[-1]
 
 
 def test_batches_change_no_score(fit, verbs, monkeypatch):
     cells = choices.attested_cells(verbs)
-    whole = choices.outcomes(fit, cells)
+    whole = choices.outcomes({"": fit}, cells)[""]
     monkeypatch.setattr(choices, "SCORES_PER_BATCH", 1)
-    np.testing.assert_allclose(choices.outcomes(fit, cells), whole)
+    np.testing.assert_allclose(choices.outcomes({"": fit}, cells)[""], whole)
 
 
 def test_a_heard_irregular_blocks_the_default_unless_nothing_is_stored(verbs):
@@ -154,10 +154,10 @@ def test_markdown_sets_the_paper_beside_both_settings(verbs):
     assert f"| FullParsing | 0.042 | {(31 * 31 / 49 + 4 * 5 / 49 + 2 * 3 / 7) / 37:.3f} |" in text
 
 
-def test_the_command_tests_a_saved_fit(run, fit, ratings, tmp_path):
+def test_the_command_tests_a_saved_fit(wuglab, fit, ratings, tmp_path):
     fit.save(saved := tmp_path / "fit.nc")
     options = ("--verb", "blick", "--ratings", ratings, "--out", tmp_path / "out")
-    status, printed, _ = run("past-tense", "--fit", saved, *options)
+    status, printed, _ = wuglab("past-tense", "--fit", saved, *options)
     assert status == 0
     assert "no phonology" in printed
     written = pd.read_csv(tmp_path / "out" / "wug-test.csv")["probability"]
@@ -165,4 +165,4 @@ def test_the_command_tests_a_saved_fit(run, fit, ratings, tmp_path):
         analysis.wug_test(fit, "blick")["probability"].tolist()
     )
     assert len(list((tmp_path / "out").glob("*.png"))) == 3
-    assert run("past-tense", "--fit", saved, "--discount", 0.5)[0] == 2
+    assert wuglab("past-tense", "--fit", saved, "--discount", 0.5)[0] == 2

@@ -125,22 +125,22 @@ def test_bad_settings_are_refused(verbs, options):
         analysis.development(None, verbs, **options)
 
 
-def test_the_command_says_when_it_has_no_children(run, tmp_path):
+def test_the_command_says_when_it_has_no_children(wuglab, tmp_path):
     options = ("--model", "dop1", "--last-month", 19, "--workers", 1, "--out", tmp_path)
-    status, printed, _ = run("development", *options)
+    status, printed, _ = wuglab("development", *options)
     assert status == 0
     assert "growing samples of english-verbs" in printed
     assert pd.read_csv(tmp_path / "input.csv")["tokens"].tolist() == [1000, 2000]
     assert (tmp_path / "development.png").exists()
 
 
-def test_a_folder_with_nothing_usable_is_an_error(run, folder):
-    status, _, message = run("development", folder, "--first-month", 40)
+def test_a_folder_with_nothing_usable_is_an_error(wuglab, folder):
+    status, _, message = wuglab("development", folder, "--first-month", 40)
     assert (status, "from 24 to 26 months" in message) == (2, True)
     for name, cause in (("[ab].cha", "the child's age"), ("ageless.cha", "no %mor")):
         for file in folder.glob(name):
             file.unlink()
-        status, _, message = run("development", folder)
+        status, _, message = wuglab("development", folder)
         assert status == 2
         assert "nothing usable" in message
         assert cause in message

@@ -1,13 +1,10 @@
 """The main job, from the library and the command line."""
 
-import sys
-
 import pandas as pd
 import pytest
 from scipy import stats
 
 from wuglab import analysis, datasets, inference, models
-from wuglab.cli.main import main
 from wuglab.inference.trees.kernel import TreeKernel
 
 
@@ -17,16 +14,9 @@ def corpus():
 
 
 @pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
+def run(wuglab, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-
-    def command(*arguments):
-        monkeypatch.setattr(sys, "argv", ["wuglab", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return command
+    return wuglab
 
 
 def test_baayen_counts_words_by_their_top_rule():

@@ -145,6 +145,29 @@ def test_paradigm_move_alone(model):
     )
 
 
+@pytest.mark.parametrize("theory", [models.FullListing, models.FragmentGrammar])
+def test_body_move(theory):
+    """Nearly all moves are of the shared table's children, whose category recurs."""
+    inner = "(S (X a) (X a) (X a))"
+    corpus, model = datasets.Corpus({f"(T {inner} t)": 1, inner: 2}), theory(0.1, 0.3)
+    kernel = TreeKernel(model, corpus, corpus.grammar, "by_type")
+    # Closed classes are left out of this move only to save time.
+    kernel._with_bodies, sweep = np.tile(kernel.everyone, 4), kernel.sweep
+    kernel.sweep = lambda s, words, rng: (sweep(s, words, rng), kernel.move_bodies(s, rng))
+    counts = table_counts(kernel, steps=12_000, sweeps_each=1)
+    assert z_score(counts, expected_tables(model, corpus, "by_type")) < 4
+
+
+def test_the_child_of_a_table_that_never_closes_moves():
+    counts = {"(A (N (V govern) ment) al)": 10**6, "(N (V govern) ment)": 10**6, "(V govern)": 1}
+    corpus, model = datasets.Corpus(counts), models.FullListing(0.0, 1.0)
+    grammar = datasets.Grammar.from_trees(corpus, ["(V rule)"])
+    kernel = TreeKernel(model, corpus, grammar, "by_type")
+    kernel.sweep = lambda state, words, rng: kernel.move_bodies(state, rng)
+    # Under this seed governmental sits with government, and govern has one table or two.
+    assert set(table_counts(kernel, steps=200)) == {3, 4}
+
+
 def closed_class_draws(kernel, restaurant, sweep):
     """The table count, and one restaurant's a and log b, with no slice moves."""
     rng, draws = np.random.default_rng(0), np.empty((6000, 3))
@@ -172,7 +195,10 @@ def test_closed_class_move(theory, sweep):
     grammar = datasets.Grammar.from_trees(corpus, [f"(V (S go) (I (P {x})))" for x in range(30)])
 
     def model(a, b):
-        return theory({"I": a, **dict.fromkeys("VSP", 0.4)}, {"I": b, **dict.fromkeys("VSP", 20.0)})
+        others = dict.fromkeys("VSP", 0.4), dict.fromkeys("VSP", 20.0)
+        # Cuts above I seat words' own tokens there, whose tables the move leaves as they are.
+        coins = {"grow_prior": {("(V (S) (I))", 1): 0.02}} if sweep else {}
+        return theory(others[0] | {"I": a}, others[1] | {"I": b}, **coins)
 
     (xs, x_weights), (ys, y_weights) = leggauss(5), hermegauss(5)
     weights, values = [], []
