@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -17,7 +18,7 @@ from ..datasets.grammar import Grammar
 from ..datasets.grammar_files import format_grammar, read_grammar
 from ..datasets.strings import Strings
 from ..inference.diagnostics import ConvergenceWarning
-from ..inference.strings.checks import explain, unparsable
+from ..inference.strings.checks import explain, require_sound, unparsable
 from ..models.adaptor_grammar import AdaptorGrammar
 from ..models.base import require_one_of
 from ..models.fragment_grammar import FragmentGrammar
@@ -53,6 +54,8 @@ def make_grammar(
             return templates.syllable_grammar(strings, vowels, levels or 0)
         case "stem-suffix":
             return templates.stem_suffix_grammar(strings)
+    if not Path(source).exists():
+        raise InputError(f"is no file, nor one of the grammars {', '.join(TEMPLATES)}", source)
     return read_grammar(source)
 
 
@@ -88,6 +91,7 @@ def segment(
         )
     grammar = grammar or getattr(model, "grammar", None) or templates.unigram_grammar(strings)
     model = model or AdaptorGrammar(grammar)
+    require_sound(grammar, strings)
     categories, truth = _categories(grammar, category), _truth(strings, gold)
     skipped = set(unparsable(grammar, strings)) if skip_unparsable else set()
     kept = [index for index in range(len(strings)) if index not in skipped]

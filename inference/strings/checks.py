@@ -22,10 +22,15 @@ def require_parsable(grammar: Grammar, strings: Strings) -> None:
         raise strings.error(failed[0], explain(grammar, strings[failed[0]]) + others)
 
 
-def unparsable(grammar: Grammar, strings: Strings) -> list[int]:
-    """The positions of the strings that have no parse. A fault in the grammar is an error."""
+def require_sound(grammar: Grammar, strings: Strings) -> None:
+    """Name a nonterminal with no rules, a unary cycle, or a category that never ends."""
     _require_defined(grammar, strings)
     _require_productive(grammar)
+
+
+def unparsable(grammar: Grammar, strings: Strings) -> list[int]:
+    """The positions of the strings that have no parse. A fault in the grammar is an error."""
+    require_sound(grammar, strings)
     numbering = numbering_of(grammar)
     # Weights near 1 keep the sums of most strings clear of the slower logarithms.
     weights = np.array([0.0 if weight == 0 else 0.5 for weight in grammar.weights])
@@ -44,10 +49,14 @@ def explain(grammar: Grammar, utterance: Utterance) -> str:
             if all(letter in terminals for letter in symbol):
                 reason += "; symbols are split at spaces, unless you ask for characters"
             return f"the grammar cannot parse {text}: {reason}"
-    good = _viable_prefix(grammar, utterance)
+    good, expected = _viable_prefix(grammar, utterance)
     if good == len(utterance):
         return f"the grammar cannot parse {text}: it cannot end at symbol {good}, {utterance[-1]!r}"
-    return f"the grammar cannot parse {text}: symbol {good + 1}, {utterance[good]!r}, fits nowhere"
+    reason = f"symbol {good + 1}, {utterance[good]!r}, fits nowhere"
+    # This shows a misspelt nonterminal, which py-cfg's notation reads as a terminal.
+    if 0 < len(expected) <= 3:
+        reason += f"; only the terminal {' or '.join(map(excerpt, expected))} can stand there"
+    return f"the grammar cannot parse {text}: {reason}"
 
 
 def _require_defined(grammar: Grammar, strings: Strings) -> None:
@@ -86,10 +95,10 @@ def _require_productive(grammar: Grammar) -> None:
         raise InputError(f"no rules lead from {', '.join(endless)} to a string of terminals alone")
 
 
-def _viable_prefix(grammar: Grammar, utterance: Utterance) -> int:
-    """How many symbols some sentence of the grammar starts with, by Earley's algorithm.
+def _viable_prefix(grammar: Grammar, utterance: Utterance) -> tuple[int, list[str]]:
+    """How many symbols some sentence of the grammar starts with, and what could come next.
 
-    A state is a rule with a dot, and its start positions are the bits of one number.
+    This is Earley's algorithm. A state is a rule with a dot, and its starts are a number's bits.
     """
     numbering = numbering_of(grammar)
     bodies, heads = split(numbering.symbols, numbering.ends), numbering.heads.tolist()
@@ -120,8 +129,8 @@ def _viable_prefix(grammar: Grammar, utterance: Utterance) -> int:
         scanned = column.get(~numbering.terminals[symbol], {})
         agenda = [(rule, dot + 1, starts) for (rule, dot), starts in scanned.items()]
         if not agenda:
-            return position
-    return len(utterance)
+            return position, [name for name, t in numbering.terminals.items() if ~t in column]
+    return len(utterance), []
 
 
 def _bits(number: int) -> Iterator[int]:

@@ -106,6 +106,7 @@ def test_fixed_weights_stay_fixed():
     [
         ("S --> a S \n S --> b", ["b", "a c b", "c"], r"line 2: .*symbol 2, 'c', is in no.*1 more"),
         ("S --> S a \n S --> b", ["b a b a"], "line 1: .*symbol 3, 'b', fits nowhere"),
+        ("S --> word \n Word --> a", ["a"], "only the terminal 'word' can stand there"),
         ("S --> a S b \n S --> a b", ["a a b"], "cannot end at symbol 3, 'b'"),
         ("S --> a b", ["ab"], "unless you ask for characters"),
         (
@@ -175,6 +176,12 @@ def test_the_command(speech, tmp_path, wuglab):
     assert status == 2 and "new.txt, line 2" in error
     status, printed, _ = wuglab(*own_grammar, "--skip-unparsable")
     assert status == 0 and "Left uncut for want of a parse: 1" in printed
+
+
+def test_the_command_names_a_faulty_grammar(tmp_path, wuglab):
+    (tmp_path / "cycle.lt").write_text("S --> S\nS --> a\n")
+    assert "S -> S form a cycle" in wuglab("segment", "--grammar", tmp_path / "cycle.lt")[2]
+    assert "unigram, collocation" in wuglab("segment", "--grammar", "colloc")[2]
 
 
 def test_the_command_resumes_from_a_checkpoint(tmp_path, wuglab):
