@@ -33,6 +33,29 @@ def test_the_words_of_an_artificial_language_are_found(speech):
     assert {symbol for tree in fit.sample(5) for symbol in tree.leaves} <= set(speech.alphabet)
 
 
+def test_blocks_bring_both_starts_to_the_same_posterior():
+    strings = datasets.load("english-utterances")[:200]
+    model = models.AdaptorGrammar(datasets.unigram_grammar(strings))
+
+    def log_joint(start, blocks):
+        options = {"chains": 1, "warmup": 150, "draws": 50, "start": start, "blocks": blocks}
+        return float(inference.fit(model, strings, **options).posterior.log_joint.mean())
+
+    reached = [log_joint(start, True) for start in ("incremental", "batch")]
+    assert np.ptp(reached) < 150
+    assert log_joint("incremental", False) < min(reached) - 300
+
+
+def test_reseating_moves_large_tables():
+    model = models.AdaptorGrammar(parse_grammar("1 0 3 Word --> a"))
+    steps = {}
+    for blocks in (False, True):
+        options = {"chains": 1, "warmup": 5, "draws": 30, "blocks": blocks}
+        fit = inference.fit(model, Strings(["a"] * 2000), **options)
+        steps[blocks] = float(abs(fit.posterior.log_joint.diff("draw")).mean())
+    assert steps[True] > 4 * steps[False]
+
+
 def test_a_fragments_probability_is_that_of_drawing_it():
     fit = inference.fit(models.FullListing(), Strings(["a s s", "a s"]), grammar=AFFIXES, **SHORT)
     nouns = fit.lexicon().query("category == 'N'")

@@ -20,6 +20,13 @@ MIXED = parse_grammar("""
     A -> B [0.4] | A B 'a' [0.1] | 'a' [0.5]
     B -> 'b' [0.7] | 'a' 'b' [0.3]
 """)
+# With no left recursion, the chart is filled in another order.
+RIGHT = parse_grammar("""
+    S -> A S [0.2] | 'a' S 'b' A [0.1] | A [0.3] | B A S [0.35]
+    A -> B [0.4] | B A 'a' [0.1] | 'a' [0.5]
+    B -> 'b' [0.7] | 'a' 'b' [0.3]
+""")
+BOTH_ORDERS = pytest.mark.parametrize("grammar", [MIXED, RIGHT], ids=["left", "right"])
 WORDS = Corpus({"(N (N (A a) s) s)": 3, "(N (A a s))": 2, "(N (N a) s)": 1, "(A a)": 2})
 
 
@@ -27,21 +34,25 @@ def weight(grammar, tree):
     return math.prod(grammar.weights[grammar.index[node.rule]] for node in tree.subtrees())
 
 
-@given(st.lists(st.sampled_from("ab"), min_size=1, max_size=5))
-def test_inside_and_best_match_brute_force(symbols):
-    weights = [weight(MIXED, tree) for tree in all_parses(MIXED, symbols)]
-    parser = Parser(MIXED)
+@BOTH_ORDERS
+@given(symbols=st.lists(st.sampled_from("ab"), min_size=1, max_size=5))
+def test_inside_and_best_match_brute_force(grammar, symbols):
+    weights = [weight(grammar, tree) for tree in all_parses(grammar, symbols)]
+    parser = Parser(grammar)
     assert np.exp(parser.log_prob([symbols])) == pytest.approx([sum(weights)])
     (best,) = parser.best([symbols])
     assert best.leaves == tuple(symbols)
-    assert weight(MIXED, best) == pytest.approx(max(weights))
+    assert weight(grammar, best) == pytest.approx(max(weights))
 
 
+@BOTH_ORDERS
 @pytest.mark.parametrize("scale", [1, 1e-60], ids=["plain sums", "logarithms"])
-def test_sampled_parses_follow_their_weights(scale):
-    weights = [w * scale ** len(r.leaves) for r, w in zip(MIXED.rules, MIXED.weights, strict=True)]
-    expected = {tree: weight(MIXED, tree) for tree in all_parses(MIXED, "abba")}
-    (found,) = Parser(Grammar(MIXED.rules, weights=weights)).sample(["a b b a"], 4000)
+def test_sampled_parses_follow_their_weights(grammar, scale):
+    weights = [
+        w * scale ** len(r.leaves) for r, w in zip(grammar.rules, grammar.weights, strict=True)
+    ]
+    expected = {tree: weight(grammar, tree) for tree in all_parses(grammar, "abba")}
+    (found,) = Parser(Grammar(grammar.rules, weights=weights)).sample(["a b b a"], 4000)
     counts, total = Counter(found), sum(expected.values())
     assert counts.keys() <= expected.keys()
     for tree, share in expected.items():
