@@ -1,5 +1,6 @@
 """The `wuglab` command."""
 
+import io
 import sys
 import warnings
 from importlib import import_module
@@ -45,6 +46,11 @@ for module in iter_modules(commands.__path__):
 
 def main() -> None:
     """Run a command. Bad input ends in one message and exit status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows pipe has a code page with no IPA. Like every file, it gets UTF-8.
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
     try:
         app(prog_name="wuglab")

@@ -22,7 +22,8 @@ def collector_at_rest() -> Iterator[None]:
 @contextmanager
 def dask_hidden() -> Iterator[None]:
     """Keep xarray from spending a second on importing Dask just because it is installed."""
-    hidden = [name for name in ("dask", "distributed") if name not in sys.modules]
+    # Once it is imported, xarray remembers that it has seen Dask.
+    hidden = () if sys.modules.keys() & {"xarray", "dask"} else ("dask", "distributed")
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         yield
