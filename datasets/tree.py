@@ -30,18 +30,19 @@ class Tree:
     Tree.parse('(N (A) ness)')
     """
 
-    __slots__ = ("_hash", "_rule", "children", "label")
+    __slots__ = ("_hash", "_rule", "_variables", "children", "label")
     label: str
     children: tuple[Tree | str, ...]
     _hash: int
     _rule: Tree | None
+    _variables: tuple[tuple[Address, str], ...]
 
     def __init__(self, label: str, children: Iterable[Tree | str] = ()) -> None:
         children = tuple(children)
-        object.__setattr__(self, "label", label)
-        object.__setattr__(self, "children", children)
-        object.__setattr__(self, "_hash", hash((label, children)))
-        object.__setattr__(self, "_rule", None)
+        _set_label(self, label)
+        _set_children(self, children)
+        _set_hash(self, hash((label, children)))
+        _set_rule(self, None)
 
     @staticmethod
     def parse(text: str, path: PathLike | None = None, line: int | None = None) -> Tree:
@@ -59,7 +60,7 @@ class Tree:
             top = tuple([c if isinstance(c, str) else Tree(c.label) for c in self.children])
             if top == self.children:
                 return self
-            object.__setattr__(self, "_rule", rule := Tree(self.label, top))
+            _set_rule(self, rule := Tree(self.label, top))
         return rule
 
     @property
@@ -80,12 +81,15 @@ class Tree:
         """The address and category of each variable, left to right."""
         if not self.children:
             return (((), self.label),)
-        return tuple(
-            ((position, *address), category)
-            for position, child in enumerate(self.children)
-            if not isinstance(child, str)
-            for address, category in child.variables
-        )
+        if (found := getattr(self, "_variables", None)) is None:
+            found = tuple(
+                ((position, *address), category)
+                for position, child in enumerate(self.children)
+                if not isinstance(child, str)
+                for address, category in child.variables
+            )
+            _set_variables(self, found)
+        return found
 
     def subtrees(self) -> Iterator[Tree]:
         """This tree and all below it, parents first."""
@@ -141,6 +145,12 @@ class Tree:
 
     def _repr_svg_(self) -> str:
         return to_svg([self])
+
+
+# These get past __setattr__, in half the time that object.__setattr__ takes.
+_set_hash, _set_rule, _set_variables, _set_children, _set_label = (
+    vars(Tree)[name].__set__ for name in Tree.__slots__
+)
 
 
 def as_tree(tree: Tree | str) -> Tree:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Protocol
@@ -28,8 +28,9 @@ class Interpreter(Protocol):
     def recall(self, memo: PitmanYor[Any], key: Hashable, arguments: tuple[Hashable, ...]) -> Any:
         """The value of a memoized call."""
 
-    def expanding(self, fragment: Tree) -> None:
-        """Hear that this fragment's variables are about to be filled."""
+    @property
+    def expanding(self) -> Callable[[Tree], None] | None:
+        """Hears that a fragment's variables are about to be filled. With None, no place is kept."""
 
 
 _active: ContextVar[Interpreter | None] = ContextVar("interpreter", default=None)

@@ -73,11 +73,12 @@ def address_here() -> Address:
 
 def expand(fragment: Tree, fill: Callable[[Slot], Tree]) -> Tree:
     """Replace each variable of a rule or fragment, left to right, by what `fill` makes for it."""
-    if (handler := interpreter()) is not None:
+    if (handler := interpreter()) is not None and handler.expanding is not None:
         handler.expanding(fragment)
-    variables = fragment.variables
-    if not variables:
+    if not (variables := fragment.variables):
         return fragment
+    if handler is not None and handler.expanding is None:
+        return fragment.fill([fill(slot) for slot in slots(fragment)])
     prefix, address, uses = here() or Place("", (), {})
     fillers = []
     for position, (steps, category) in enumerate(variables):

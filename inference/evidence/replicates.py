@@ -75,6 +75,8 @@ class Memory(Protocol):
 class Learner:
     """An interpreter that starts from a state's counts, and adds each of its own choices."""
 
+    expanding = None
+
     def __init__(self, memory: Memory, seed: int) -> None:
         self.memory, self.random = memory, Random(seed).random
         self._urns: dict[Urn[Any], tuple[list[float], list[int]]] = {}
@@ -102,9 +104,6 @@ class Learner:
         if (restaurant := self._restaurants.get((memo, key))) is None:
             restaurant = self._restaurants[memo, key] = self.memory.restaurant(memo, key)
         return restaurant.draw(self.random(), memo.function, arguments)
-
-    def expanding(self, fragment: Tree) -> None:
-        """Nothing is observed, so every fragment will do."""
 
     def _word(self) -> Tree:
         for _ in range(MAX_ATTEMPTS):
