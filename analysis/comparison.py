@@ -26,7 +26,13 @@ METHODS = ("pearson", "spearman")
 SYMBOLS = {"P": "P", "P_star": "P*"}
 
 
-def compare(models: zoo.Theories = None, corpus: Corpus | None = None, **options: Any) -> Report:
+def compare(
+    models: zoo.Theories = None,
+    corpus: Corpus | None = None,
+    *,
+    figures: bool = True,
+    **options: Any,
+) -> Report:
     """Fit and compare theories; by default the five, on `english-derivation`.
 
     `models` may hold fits too. The options are those of `inference.fit`.
@@ -62,7 +68,7 @@ def compare(models: zoo.Theories = None, corpus: Corpus | None = None, **options
     for name, fit in zoo.file_names(fits).items():
         if fit.convergence() is not None:
             report.tables[f"lexicon-{name}"] = fit.lexicon()
-    if len(compared):
+    if figures and len(compared):
         report.figures["comparison"] = plot_comparison(estimates, compared, correlations)
     return report
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def summarize(fit: Any) -> Report:
+def summarize(fit: Any, *, figures: bool = True) -> Report:
     """A grammar's lexicon, productivity, convergence and traces."""
     fits = {fit.model.name: fit}
     report = Report(
@@ -33,7 +33,7 @@ def summarize(fit: Any) -> Report:
         }
         if convergence := fit.convergence():
             report.tables["convergence"] = convergence.table.rename_axis("quantity")
-            report.figures["traces"] = plot_traces(fit)
+            report.figures = {"traces": plot_traces(fit)} if figures else {}
             report.settings |= {"chains": len(fit.chains), "warmup": fit.warmup, "draws": fit.draws}
     report.summary["Convergence"] = zoo.convergence_table(fits)
     return report

@@ -35,6 +35,7 @@ def predictive_check(
     tokens: int | None = None,
     replicates: int = 20,
     seed: int = 0,
+    figures: bool = True,
     **options: Any,
 ) -> Report:
     """Set the frequency spectrum and vocabulary growth of simulated corpora beside the real ones.
@@ -79,7 +80,7 @@ def predictive_check(
         ],
         summary={f"Real and simulated corpora of {size:,} tokens (95% intervals)": _whole(summary)},
         tables={"spectrum": spectrum, "growth": growth},
-        figures={"predictive-checks": plot_checks(spectrum, growth)},
+        figures={"predictive-checks": plot_checks(spectrum, growth)} if figures else {},
         fits=zoo.file_names(fits),
         settings=zoo.provenance(fits, options) | settings,
     )

@@ -34,6 +34,7 @@ def evaluate(
     by: str = "token",
     particles: int | None = None,
     tokens: int | None = None,
+    figures: bool = True,
     **options: Any,
 ) -> Report:
     """Compare theories by held-out log probability, evidence and predictive checks.
@@ -56,7 +57,7 @@ def evaluate(
         shared = {name: options[name] for name in SHARED if name in options}
         parts.append(_evidence_report(unfitted, corpus, particles=particles, **shared))
     if "predictive" in measures:
-        parts.append(predictive_check(theories, corpus, tokens=tokens, **options))
+        parts.append(predictive_check(theories, corpus, tokens=tokens, figures=figures, **options))
     report = Report(
         f"Theories evaluated on {corpus.name or 'a corpus'}: "
         f"{len(corpus):,} types, {corpus.n_tokens:,} tokens"

@@ -18,4 +18,5 @@ def command(
     from ...analysis.comparison import compare
 
     grammar.note_fitting(theories, corpus)
-    emit(compare(theories, corpus, checkpoint=checkpoint, **vars(run)), out)
+    report = compare(theories, corpus, checkpoint=checkpoint, figures=out is not None, **vars(run))
+    emit(report, out)

@@ -57,6 +57,7 @@ def command(
         by=by,
         particles=particles,
         tokens=tokens,
+        figures=out is not None,
         **vars(run),
     )
     emit(report, out)

@@ -23,4 +23,5 @@ def command(
     from ...analysis.fit_summary import summarize
 
     grammar.note_fitting([theory], corpus)
-    emit(summarize(inference.fit(theory, corpus, checkpoint=checkpoint, **vars(run))), out)
+    fit = inference.fit(theory, corpus, checkpoint=checkpoint, **vars(run))
+    emit(summarize(fit, figures=out is not None), out)
