@@ -203,11 +203,13 @@ job("save a fit", lambda fit, out: fit.save(out / "fit.nc"))
 job("score", lambda fit: fit.log_prob(fit.corpus.trees))
 job("parse", parse)
 job("exact", lambda large: inference.exact(
-    models.FragmentGrammar(0.5, 1), toy(20 if large else 2), "by_token"
+    models.FragmentGrammar(0.5, 1), toy(10 if large else 1), "by_token"
 ))
-job("check", lambda scaled: inference.check(models.FullListing(0.5, 1), draws=scaled(4000)))
+job("check", lambda scaled: inference.check(
+    models.FullListing(0.5, 1), draws=max(1000, scaled(4000))
+))
 job("evidence", lambda sample: analysis.rank_evidence([
-    inference.log_evidence(models.FragmentGrammar(), sample, particles=8, runs=2, workers=1)
+    inference.log_evidence(models.FragmentGrammar(), sample, particles=8, runs=4, workers=1)
 ]))
 job("affixes", lambda fit: (
     analysis.baayen(fit.corpus), analysis.productivity(fit),
@@ -221,7 +223,7 @@ job("predictive check", lambda sample: analysis.predictive_check(
     [models.FragmentGrammar()], sample, **SHORT
 ))
 job("suffix order", lambda fit: analysis.suffix_ordering([fit], fit.corpus))
-job("wug test", lambda verbs: analysis.wug_test(None, "wug", verbs, **SHORT))
+job("wug test", lambda verbs: analysis.wug_test([models.FullListing()], "wug", verbs, **SHORT))
 job("pictures", pictures)
 job("write a report", write_report)
 job("segmentation scores", lambda strings: analysis.segmentation_scores(strings, list(strings)))

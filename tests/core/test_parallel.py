@@ -5,13 +5,13 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
 import xarray as xr
 from distributed import Client, LocalCluster
 from tiny import SHARED
 
 from wuglab import analysis, datasets, inference, models
-from wuglab.cli.main import main
 from wuglab.inference.parallel import run_jobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::wuglab.inference.diagnostics.ConvergenceWarning")
@@ -40,17 +40,47 @@ def test_chains_equal_a_serial_run(client, kernel):
     assert spread.lexicon().equals(serial.lexicon())
 
 
-def test_the_command_line_takes_a_cluster(client, tmp_path, monkeypatch, capsys):
+def jobs_done(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def folds(**options):
+    return analysis.cross_validate([models.FullListing()], SHARED, 3, draws=20, **options)
+
+
+def ages(**options):
+    sizes = {"months": range(18, 21), "tokens": 50, "warmup": 5, "draws": 20}
+    return analysis.development([models.FullListing()], figures=False, **sizes, **options)
+
+
+def languages(**options):
+    stems = [first + last for first in "bdg" for last in ("ak", "ol", "um", "is")]
+    paradigms = {
+        end: datasets.Paradigms({s: {"sg": s, "pl": s + end * (s < "g")} for s in stems}, pos="N")
+        for end in ("en", "i", "lar")
+    }
+    return analysis.complexity_report(paradigms, regressions=False, figures=False, **options)
+
+
+@pytest.mark.parametrize("work", [folds, ages, languages])
+def test_other_work_equals_a_serial_run(client, work):
+    serial, done = work(workers=1).tables, jobs_done(client)
+    with inference.cluster(client):
+        spread = work().tables
+    assert jobs_done(client) >= done + 3
+    assert serial.keys() == spread.keys() != set()
+    for name, table in serial.items():
+        pd.testing.assert_frame_equal(spread[name], table, check_exact=True)
+
+
+def test_the_command_line_takes_a_cluster(client, tmp_path, wuglab):
     SHARED.save(tmp_path / "words.csv")
     arguments = ["compare", tmp_path / "words.csv", "--out", tmp_path, "--draws", "30"]
-    monkeypatch.setattr(sys, "argv", ["wuglab", "--cluster", client.scheduler.address])
-    sys.argv.extend(map(str, arguments))
-    done = sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
-    with pytest.raises(SystemExit):
-        main()
-    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > done
+    done = jobs_done(client)
+    _, printed, _ = wuglab("--cluster", client.scheduler.address, *arguments)
+    assert jobs_done(client) > done
     corpus = datasets.read_trees(tmp_path / "words.csv")
-    assert capsys.readouterr().out.strip() == str(analysis.compare(None, corpus, draws=30))
+    assert printed.strip() == str(analysis.compare(None, corpus, draws=30))
 
 
 def test_a_killed_worker_costs_no_result(client, tmp_path, monkeypatch):

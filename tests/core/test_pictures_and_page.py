@@ -1,5 +1,6 @@
 """Users' text stays text in notebook views, in figures, and in a real browser."""
 
+import os
 import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -80,6 +81,7 @@ def test_notebook_views_escape_text(fit):
 def test_the_report_in_a_browser(fit, tmp_path):
     browser_path = shutil.which("chromium") or shutil.which("google-chrome")
     if browser_path is None:
+        assert not os.environ.get("CI"), "continuous integration must have a browser"
         pytest.skip("needs chromium or google-chrome on the PATH")
     analysis.compare([fit, models.DOP1()]).write(tmp_path / "out")
     alone = (tmp_path / "out" / "report.html").rename(tmp_path / "alone.html")
