@@ -24,8 +24,8 @@ STARTS = (INSIDE, STORE_ALL, COMPUTE_ALL, AT_RANDOM)
 RIVALS = ((0.0, 0.5), COMPUTE_ALL)
 """The first stores all but hapaxes, since a rule dies out sooner than it arises from nothing."""
 SWEEPS, MOST_ROUNDS, PATIENCE = 6, 10, 4
-MARGIN, ENTROPY_MARGIN = 10.0, 0.05
-"""A mass may be too low by this many nats, plus this share of the entropy of the cuts."""
+MARGIN = 10.0
+"""A mass may be too low by this many nats, plus its noise, which grows with the cuts' entropy."""
 
 
 class Start:
@@ -72,7 +72,7 @@ class Start:
         run_pass(sweeps.remove_words, copy, kernel.everyone[::-1].copy(), values, rng)
         mass = float(values.sum()) + entropy
         self.mass, self.gain = mass, mass - self.mass
-        self.at_most = mass + MARGIN + ENTROPY_MARGIN * entropy
+        self.at_most = mass + MARGIN + 0.25 * np.sqrt(max(entropy, 0.0))
 
 
 def choose_start(kernel: TreeKernel, chain: int, rng: Generator) -> ChainState:
