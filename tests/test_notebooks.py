@@ -32,13 +32,14 @@ CLAIMS = {
         ".groupby('model')['r'].mean().idxmax() == 'FullListing'",
     ],
     "3-wug-test": [
-        "not all(own.converged for own in fits.values())",
+        "all(own.converged for own in fits.values())",
         "shares['wug'].idxmax() == 'fragment grammar'",
         "shares.loc['full parsing'].round(9).nunique() == 1",
         "blocked['heard'].min() > 0",
         "blocked.query('model == \"fragment grammar\"')[['heard', 'regular']]"
         ".corr('spearman').iloc[0, 1] < -0.8",
-        "by_seed.loc['range'].max() < 0.03",
+        "0 < gaps['wug'].diff().iloc[3] < gaps['wug'].diff().iloc[1] / 2",
+        "gaps['tables_per_type'].iloc[1] < 0.6 < 0.8 < gaps['tables_per_type'].iloc[3]",
         "after_one['probability'].idxmax() == '0'",
         "shares['wug']['full parsing'] < evidence['tokens'] < shares['wug']['full listing']"
         " < evidence['types'] < evidence['hapaxes']",
