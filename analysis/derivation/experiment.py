@@ -37,6 +37,8 @@ def derivation_report(
     models: zoo.Theories = None,
     corpus: Corpus | None = None,
     published: Published | Iterable[Published] = (),
+    *,
+    figures: bool = True,
     **options: Any,
 ) -> Report:
     """Productivity, its cues, and suffix order; by default the five on `english-derivation`.
@@ -44,12 +46,17 @@ def derivation_report(
     `models` may hold fits. `published` is a table, a file or several, whose P, P* or mean ranks
     replace the corpus's. The options are those of `inference.fit`.
     """
+    report, fits = _measure(models, corpus, published, options)
+    report.figures = _figures(report.tables) if figures else {}
+    report.fits = zoo.file_names(fits)
+    return report
+
+
+def _figures(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
     from . import figures
 
-    report, fits = _measure(models, corpus, published, options)
-    tables = report.tables
     reference = tables["reference"]
-    report.figures = {
+    drawn = {
         "productivity": comparison.plot_comparison(
             tables["productivity"],
             reference.dropna(subset=[*MEASURES], how="all"),
@@ -58,13 +65,12 @@ def derivation_report(
         "cues": figures.plot_cues(tables["cues"], MEASURE_NAMES),
     }
     if len(ranks := reference["mean_rank"].dropna()):
-        report.figures["ordering"] = figures.plot_ordering(
+        drawn["ordering"] = figures.plot_ordering(
             tables["ordering"], ranks, tables["ordering-correlations"]
         )
     if "competition" in tables:
-        report.figures["competition"] = figures.plot_competition(tables["competition"])
-    report.fits = zoo.file_names(fits)
-    return report
+        drawn["competition"] = figures.plot_competition(tables["competition"])
+    return drawn
 
 
 def extremes(ranking: pd.DataFrame, measure: str, count: int = SHOWN) -> pd.DataFrame:

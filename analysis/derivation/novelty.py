@@ -40,6 +40,7 @@ def held_out_novelty(
     sample_sizes: Iterable[int] | None = None,
     *,
     seating: str | None = None,
+    figures: bool = True,
     seed: int = 0,
     **options: Any,
 ) -> Report:
@@ -49,8 +50,6 @@ def held_out_novelty(
     gives samples of 2%, 6% and 20%. With no `seating`, all are seated by type, and an affix grammar
     by token as well. The other options are those of `inference.fit`.
     """
-    from . import figures
-
     theories = zoo.named(zoo.theories(zoo.NAMES) if models is None else models)
     theories = {name: getattr(item, "model", item) for name, item in theories.items()}
     if clash := theories.keys() & {BAAYEN, ZIPF}:
@@ -81,10 +80,7 @@ def held_out_novelty(
         ],
         summary=_summary(tables, half),
         tables=tables,
-        figures={
-            "errors": figures.plot_errors(tables["scores"], half),
-            "predictions": figures.plot_predictions(tables["predictions"], half),
-        },
+        figures=_figures(tables, half) if figures else {},
         settings={
             "data": repr(corpus).strip("<>"),
             "checksum": corpus.checksum,
@@ -238,6 +234,15 @@ def _summary(tables: Mapping[str, pd.DataFrame], half: str) -> dict[str, pd.Data
         f"Error relative to P, by its treatment of zeros, {half} half": variant_summary(
             tables["variants"], half
         ),
+    }
+
+
+def _figures(tables: Mapping[str, pd.DataFrame], half: str) -> dict[str, Any]:
+    from .figures import plot_errors, plot_predictions
+
+    return {
+        "errors": plot_errors(tables["scores"], half),
+        "predictions": plot_predictions(tables["predictions"], half),
     }
 
 

@@ -15,7 +15,7 @@ from ..style import COLOURS, new_figure
 from .choices import REGULAR
 
 MOST_COLUMNS = 4
-DASHES = ("-", "-", "-", "--", "--", ":", ":")
+DASHES = ("-", "-", "-", "--", ":", "-.", ":")
 
 
 def adult_figures(tables: Mapping[str, pd.DataFrame]) -> dict[str, Figure]:

@@ -28,4 +28,5 @@ def command(
     from ...analysis.derivation import derivation_report
 
     grammar.note_fitting(theories, corpus)
-    emit(derivation_report(theories, corpus, published or (), **vars(run)), out)
+    options = vars(run) | {"figures": out is not None}
+    emit(derivation_report(theories, corpus, published or (), **options), out)

@@ -57,4 +57,5 @@ def command(
     else:
         corpus = grammar.read_corpus(file, counts)
     grammar.note_fitting(theories, corpus)
-    emit(held_out_novelty(theories, corpus, sizes, seating=seating, **vars(run)), out)
+    options = vars(run) | {"figures": out is not None}
+    emit(held_out_novelty(theories, corpus, sizes, seating=seating, **options), out)
