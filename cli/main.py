@@ -12,7 +12,7 @@ import typer
 from ..datasets.errors import InputError
 from . import commands
 from .common import note, with_groups_spread
-from .startup import collector_at_rest, dask_hidden
+from .startup import collector_at_rest
 
 app = typer.Typer(
     help="What do speakers store, and what do they compute? Fit and compare the theories.",
@@ -35,8 +35,6 @@ def options(
         from ..inference import parallel
 
         context.with_resource(parallel.cluster(cluster))
-    else:
-        context.with_resource(dask_hidden())
 
 
 for module in iter_modules(commands.__path__):

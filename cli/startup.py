@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,16 +16,3 @@ def collector_at_rest() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
-
-
-@contextmanager
-def dask_hidden() -> Iterator[None]:
-    """Keep xarray from spending a second on importing Dask just because it is installed."""
-    # Once it is imported, xarray remembers that it has seen Dask.
-    hidden = () if sys.modules.keys() & {"xarray", "dask"} else ("dask", "distributed")
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        for name in hidden:
-            del sys.modules[name]

@@ -29,16 +29,10 @@ def test_a_file_outranks_a_data_set_of_its_name(wuglab, tmp_path, monkeypatch):
     assert "4 word types" in wuglab("morphology", "english-words")[2]
 
 
-def test_a_pipe_gets_utf_8_and_dask_is_left_alone(tmp_path):
+def test_a_pipe_gets_utf_8(tmp_path):
     (path := tmp_path / "words.txt").write_text("(N (A ɡʊd) nəs)\n", encoding="utf-8")
-    script = (
-        "import atexit, sys\n"
-        "atexit.register(lambda: print('dask' in sys.modules))\n"
-        "from wuglab.cli.main import main\n"
-        "main()"
-    )
-    command = [sys.executable, "-c", script, "fit", path, "--model=dop1", "--out", tmp_path]
+    script = "from wuglab.cli.main import main; main()"
+    command = [sys.executable, "-c", script, "fit", path, "--model=dop1"]
     done = run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, stdout=PIPE)
     assert done.returncode == 0
     assert "nəs:A>N" in done.stdout.decode()
-    assert done.stdout.split()[-1] == b"False"
