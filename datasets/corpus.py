@@ -5,10 +5,12 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .collector import collector_paused
 from .errors import InputError, excerpt
 from .files import PathLike, is_normal
 from .grammar import Grammar
@@ -31,7 +33,9 @@ class Corpus(Mapping[Tree, int]):
     """
 
     _counts: dict[Tree, int]
+    _texts: tuple[str, ...]
 
+    @collector_paused()
     def __init__(
         self,
         words: Mapping[Any, int] | Iterable[Tree | str | tuple[Tree | str, int]],
@@ -46,16 +50,14 @@ class Corpus(Mapping[Tree, int]):
             counts[tree] = counts.get(tree, 0) + parse_count(count)
         if not counts:
             raise InputError("the corpus is empty")
-        texts = {tree: str(tree) for tree in counts}
-        if not all(map(is_normal, texts.values())):
+        rows = [(-count, str(tree), tree) for tree, count in counts.items()]
+        rows.sort(key=itemgetter(0, 1))
+        self._counts = {require_complete(tree): -negated for negated, _, tree in rows}
+        self._texts = tuple(map(itemgetter(1), rows))
+        if not all(map(is_normal, self._texts)):
             # Trees that were built, not read, may hold decomposed accents.
-            again = Corpus(zip(texts.values(), counts.values(), strict=True))
-            counts, texts = again._counts, dict(zip(again, again.texts, strict=True))
-        self._counts = {
-            require_complete(tree): counts[tree]
-            for tree in sorted(counts, key=lambda tree: (-counts[tree], texts[tree]))
-        }
-        self._texts = tuple(texts[tree] for tree in self._counts)
+            again = Corpus(zip(self._texts, self._counts.values(), strict=True))
+            self._counts, self._texts = again._counts, again.texts
         self._name = name
 
     @property
@@ -157,5 +159,5 @@ def require_complete(tree: Tree, path: PathLike | None = None, line: int | None 
             raise InputError(
                 f"{excerpt(tree)} has an empty symbol; write one such as 0", path, line
             )
-        stack.extend(node.branches)
+        stack += [child for child in node.children if not isinstance(child, str)]
     return tree

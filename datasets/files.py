@@ -29,11 +29,16 @@ def is_normal(text: str) -> bool:
     return unicodedata.is_normalized("NFC", text)
 
 
+def located(path: PathLike) -> Path:
+    """The path with `~` for the home folder, which no shell has replaced in a notebook."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's method fails on ~$book.xlsx)
+
+
 def read_text(path: PathLike) -> str:
     """Read a UTF-8 file, compressed or not, with composed accents and plain newlines."""
     data = bytearray()
     try:
-        with xopen(Path(path), "rb", threads=0) as file:
+        with xopen(located(path), "rb", threads=0) as file:
             # A recording, or a file that unpacks without end, is not read further than it must.
             while len(data) <= MAX_BYTES and (block := file.read(65_536)) and b"\0" not in block:
                 data += block
@@ -64,7 +69,7 @@ def numbered_lines(path: PathLike) -> list[tuple[int, str]]:
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """Give a scratch path that replaces `path` only if the block ends without an error."""
-    target = Path(path)
+    target = located(path)
     scratch = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -81,9 +86,8 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
 
 def require_writable(folder: PathLike) -> None:
     """Refuse a folder that cannot take files, before any work goes into them."""
-    existing = next(
-        path for path in (Path(folder), *Path(folder).absolute().parents) if path.exists()
-    )
+    wanted = located(folder).absolute()
+    existing = next(path for path in (wanted, *wanted.parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"cannot be written: {existing} is not a folder open to writing", folder)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from .collector import collector_paused
 from .errors import InputError, excerpt
 from .tree import Tree, as_tree
 from .views import html_view
@@ -56,6 +57,7 @@ class Grammar:
         self._validate()
 
     @staticmethod
+    @collector_paused()
     def from_trees(*groups: Iterable[Tree | str]) -> Grammar:
         """The rules and root categories of some trees, or of several corpora together."""
         trees = [as_tree(tree) for group in groups for tree in group]

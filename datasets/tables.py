@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import InputError, excerpt
-from .files import MAX_BYTES, PathLike, normalize, read_text, write_text
+from .files import MAX_BYTES, PathLike, located, normalize, read_text, write_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,9 +61,7 @@ def refuse_sheet_errors(rows: Iterable[Row], path: PathLike) -> None:
     for line, cells in rows:
         if not _SHEET_ERRORS.isdisjoint(cells):
             found = min(_SHEET_ERRORS.intersection(cells))
-            message = (
-                f"has the spreadsheet error {found}; format the cell as text and retype it"
-            )
+            message = f"has the spreadsheet error {found}; format the cell as text and retype it"
             raise InputError(message, path, line)
 
 
@@ -231,11 +229,11 @@ def _sheets(path: PathLike) -> dict[str, list[Row]]:
     import openpyxl
 
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(located(path)) as archive:
             size = sum(member.file_size for member in archive.infolist())
         if size > MAX_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
-        book = openpyxl.load_workbook(Path(path), read_only=True, data_only=True)
+        book = openpyxl.load_workbook(located(path), read_only=True, data_only=True)
         sheets: dict[str, list[Row]] = {}
         for sheet in book.worksheets:
             sheet.reset_dimensions()

@@ -137,8 +137,10 @@ class Tree:
         )
 
     def __str__(self) -> str:
-        parts = [_escape(c) if isinstance(c, str) else c.__str__() for c in self.children]
-        return f"({' '.join([_escape(self.label), *parts])})"
+        text = "(" + _escape(self.label)
+        for child in self.children:
+            text += " " + (_escape(child) if isinstance(child, str) else child.__str__())
+        return text + ")"
 
     def __repr__(self) -> str:
         return f"Tree.parse({str(self)!r})"
@@ -167,7 +169,7 @@ def parse_trees(
     """
     stack: list[list[Tree | str]] = []
     start = line
-    for token in _TOKEN.findall(text):
+    for token in _tokens(text):
         if token == "(":
             if not stack:
                 start = line
@@ -197,6 +199,12 @@ def parse_trees(
             raise InputError(f"{excerpt(token)} stands outside any bracketed tree", path, line)
     if stack:
         raise InputError(f"unbalanced brackets: {len(stack)} '(' never closed", path, start)
+
+
+def _tokens(text: str) -> list[str]:
+    if "\\" in text or "\n" in text:
+        return _TOKEN.findall(text)
+    return text.replace("(", " ( ").replace(")", " ) ").split()
 
 
 def _escape(symbol: str) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .collector import collector_paused
 from .corpus import Corpus, require_complete
 from .errors import InputError
 from .files import PathLike, numbered_lines, read_text
@@ -23,6 +24,7 @@ _ALIASES = {
 }
 
 
+@collector_paused()
 def read_trees(source: PathLike | pd.DataFrame, counts: PathLike | None = None) -> Corpus:
     """Read a corpus from any of these:
 

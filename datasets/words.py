@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from .collector import collector_paused
 from .errors import InputError, excerpt
 from .files import PathLike, normalize, read_text
 from .tables import (
@@ -157,6 +158,7 @@ def lower_case(word: str) -> str:
     return word.replace("İ", "i").lower().replace("’", "'")
 
 
+@collector_paused()
 def read_words(
     path: PathLike, format: str | None = None, *, verbatim: bool = False, spaced: bool = False
 ) -> WordList:

@@ -6,6 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from ..datasets.collector import collector_paused
 from ..datasets.errors import InputError
 from ..datasets.files import PathLike
 from ..models.base import Model
@@ -27,6 +28,7 @@ def fit(model: Model, data: Any, **options: Any) -> Any:
     return _family(model.family).fit(model, data, **options)
 
 
+@collector_paused()
 def load(path: PathLike, model: Model | None = None) -> Any:
     """Open a saved fit. A file holds no code, so pass `model` if it is a class of your own."""
     contents = storage.read(path)

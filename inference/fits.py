@@ -21,7 +21,7 @@ import pandas as pd
 import xarray as xr
 
 from ..datasets.errors import InputError
-from ..datasets.files import PathLike, require_writable
+from ..datasets.files import PathLike, located, require_writable
 from ..datasets.views import html_view
 from ..models.base import Model, require_whole
 from . import storage
@@ -211,7 +211,7 @@ class SampledFit(Fit):
             chains = [run.get("warmup"), run.get("seed"), len(run.get("generators", ()))]
             return json.dumps({**header, "run": chains}, sort_keys=True)
 
-        if not Path(path).exists():
+        if not located(path).exists():
             require_writable(Path(path).parent)
             return self
         saved = storage.read(path)

@@ -12,7 +12,6 @@ import io
 import json
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from numpy.typing import NDArray
 from xopen import xopen
 
 from ..datasets.errors import InputError
-from ..datasets.files import PathLike, atomic_path
+from ..datasets.files import PathLike, atomic_path, located
 from .chains import Arrays
 
 FORMAT_VERSION = 1
@@ -52,10 +51,10 @@ def write(path: PathLike, contents: Contents) -> None:
 
 def read(path: PathLike) -> Contents:
     """Read a fit file whole, and check it against its checksum."""
-    if not Path(path).is_file():
+    if not located(path).is_file():
         raise InputError("there is no such file", path)
     try:
-        with xr.open_datatree(Path(path), engine="h5netcdf") as tree:
+        with xr.open_datatree(located(path), engine="h5netcdf") as tree:
             _require_within_limit(tree.nbytes)
             groups = {name: node.to_dataset().load() for name, node in tree.children.items()}
         version, checksum = (groups["wuglab"].attrs[key] for key in ("format_version", "sha256"))

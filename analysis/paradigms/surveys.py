@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ...datasets.errors import InputError
-from ...datasets.files import PathLike, atomic_path
+from ...datasets.files import PathLike, atomic_path, located
 from ...datasets.paradigms import DataWarning, Paradigms, find_paradigm_files, read_paradigms
 from ...datasets.paradigms.tags import standard_pos
 from ...datasets.views import html_view
@@ -146,7 +146,7 @@ def _measure(
             [_METHOD, name, result.checksum, paradigms.notes, asdict(plan)], default=str
         )
         key = hashlib.sha256(call.encode()).hexdigest()[:24]
-        path = None if checkpoint is None else Path(checkpoint) / f"{key}.npz"
+        path = None if checkpoint is None else located(checkpoint) / f"{key}.npz"
         if path and (saved := _restore(path)):
             return saved
         tables = []

@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..collector import collector_paused
 from ..errors import InputError
-from ..files import PathLike
+from ..files import PathLike, located
 from .layouts import NOT_AVAILABLE, Record, Records, read_records
 from .paralex import descriptors, is_archive, read_package, unpack
 from .segments import MAX_SEGMENTS, split_segments
@@ -23,6 +24,7 @@ _TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx", ".xlsm", ".json", ".package"
 _NOT_DATA = ("readme", "license", "licence", "manifest", "citation", ".", "~$")
 
 
+@collector_paused()
 def read_paradigms(
     path: PathLike,
     *,
@@ -36,7 +38,7 @@ def read_paradigms(
     `column` picks the forms of a long table, such as "orth_form". Rows that cannot be used are
     counted in a warning and in the result's `notes`.
     """
-    source = Path(path)
+    source = located(path)
     if is_archive(source):
         with TemporaryDirectory() as scratch:
             descriptor, name = unpack(source, Path(scratch)), name or _name(source)
@@ -79,7 +81,7 @@ def read_paradigms(
 
 def find_paradigm_files(path: PathLike, exclude: Sequence[PathLike] = ()) -> dict[str, Path]:
     """The files and Paralex packages in and under a folder, each under its language's name."""
-    root = Path(path)
+    root = located(path)
     if not root.exists():
         raise InputError("there is no such file or folder", path)
     excluded = {Path(other).resolve() for other in exclude}

@@ -1,11 +1,11 @@
 """From a file, a folder or an archive to `Speech`."""
 
-import gc
 from collections import Counter, defaultdict
 from pathlib import Path, PurePosixPath
 
+from ..collector import collector_paused
 from ..errors import InputError
-from ..files import PathLike, read_text
+from ..files import PathLike, located, read_text
 from . import chat, conll
 from .records import Skip, Transcript, describe_skips
 from .sources import is_collection, source_files
@@ -15,6 +15,7 @@ from .tagged_text import parse_tagged_text
 _REASONS_IN_AN_ERROR = 4
 
 
+@collector_paused()
 def read_tagged(path: PathLike, *, lemma_first: bool | None = None) -> Speech:
     """Read CHAT, CoNLL-U or word/TAG text from a file, a folder, or a zip or tar archive.
 
@@ -22,21 +23,15 @@ def read_tagged(path: PathLike, *, lemma_first: bool | None = None) -> Speech:
     `Speech.notes` sums them up. `lemma_first` says whether CoNLL files have the lemma before
     the form; left out, that is judged from the data, except in files named `.conllu`.
     """
-    source = Path(path).expanduser()
-    collecting = gc.isenabled()
-    gc.disable()  # A corpus is a million small containers with no cycles.
-    try:
-        transcripts = [_read_file(name, file, source) for name, file in source_files(source)]
-        if not any(transcript.utterances for transcript in transcripts):
-            reasons = describe_skips(skip for one in transcripts for skip in one.skipped)
-            found = " ".join(reasons[:_REASONS_IN_AN_ERROR]) or "It holds no tagged words."
-            raise InputError(f"nothing usable was found. {found}", source)
-        notes = _order_columns(transcripts, lemma_first)
-        name = source.resolve().name
-        return Speech(_name_children(transcripts, name), name, notes)
-    finally:
-        if collecting:
-            gc.enable()
+    source = located(path)
+    transcripts = [_read_file(name, file, source) for name, file in source_files(source)]
+    if not any(transcript.utterances for transcript in transcripts):
+        reasons = describe_skips(skip for one in transcripts for skip in one.skipped)
+        found = " ".join(reasons[:_REASONS_IN_AN_ERROR]) or "It holds no tagged words."
+        raise InputError(f"nothing usable was found. {found}", source)
+    notes = _order_columns(transcripts, lemma_first)
+    name = source.resolve().name
+    return Speech(_name_children(transcripts, name), name, notes)
 
 
 def _read_file(name: str, file: Path, source: Path) -> Transcript:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from ...datasets.collector import collector_paused
 from ...datasets.errors import InputError, excerpt
 from ...datasets.words import WordList
 from ...models.base import require_one_of
@@ -14,7 +15,7 @@ from ..fits import Sampling
 from ..storage import Contents
 from .fits import MorphologyFit
 from .mdl_fit import MDLFit, MDLPosterior
-from .search import collector_paused, search
+from .search import search
 
 _CHAIN_OPTIONS = {"chains", "warmup", "draws", "checkpoint"}
 
@@ -53,12 +54,11 @@ def fit(model: MDLMorphology | PitmanYorMorphology, data: Any, **options: Any) -
 
 def load(model: MDLMorphology | PitmanYorMorphology, contents: Contents) -> MorphologyFit:
     """The fit that a file holds."""
-    with collector_paused():
-        if isinstance(model, PitmanYorMorphology):
-            from .joint_fit import JointFit
+    if isinstance(model, PitmanYorMorphology):
+        from .joint_fit import JointFit
 
-            return JointFit.restore(model, contents)
-        return MDLFit.restore(model, contents)
+        return JointFit.restore(model, contents)
+    return MDLFit.restore(model, contents)
 
 
 def _require_own_program(model: MDLMorphology | PitmanYorMorphology) -> None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from itertools import repeat
 from typing import NamedTuple
 
@@ -70,15 +68,3 @@ def search(
     space = RuleSpace(offered, start, alphabet)
     chosen = [space.rules[number] for number in sorted(choose_rules(lexicon, space, record))]
     return Found(start, offered, chosen, history), lexicon
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """The search makes millions of tuples and no cycles, so looking for cycles only costs time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from wuglab import datasets
 from wuglab.datasets.derivation.frequency_lists import parse_frequencies
+from wuglab.datasets.files import write_text
 from wuglab.datasets.paradigms import read_features
 from wuglab.datasets.segmentations import read_gold
 from wuglab.datasets.speech.tags import read_tag_table
@@ -106,3 +107,10 @@ def test_a_missing_feature_is_no_value(write):
 def test_a_row_that_would_be_misread_is_refused(read, text, message, write):
     with pytest.raises(datasets.InputError, match=message):
         read(write(text))
+
+
+@each_reader
+def test_a_path_may_start_at_the_home_folder(read, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_text("~/table.csv", "\n".join(SAMPLES[read]))
+    assert content(read("~/table.csv")) == content(read(tmp_path / "table.csv"))
