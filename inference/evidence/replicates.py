@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import Any, Protocol
 
@@ -15,14 +16,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from ...datasets.errors import InputError
+from ...datasets.collector import collector_paused
 from ...datasets.tree import Tree
 from ...models.interpreters import interpreted_by
 from ...models.memoizer import PitmanYor
 from ...models.primitives import Urn
+from ..grammar.automaton import finite
 from ..grammar.base import GrammarFit
-
-MAX_ATTEMPTS = 1000
 
 
 class Restaurant:
@@ -85,7 +85,7 @@ class Learner:
     def say(self, words: int) -> list[Tree]:
         """That many words, one after another."""
         with interpreted_by(self):
-            return [self._word() for _ in range(words)]
+            return [finite(self.memory.speak) for _ in range(words)]
 
     def draw(self, urn: Urn[Any]) -> int:
         if urn not in self._urns:
@@ -105,24 +105,17 @@ class Learner:
             restaurant = self._restaurants[memo, key] = self.memory.restaurant(memo, key)
         return restaurant.draw(self.random(), memo.function, arguments)
 
-    def _word(self) -> Tree:
-        for _ in range(MAX_ATTEMPTS):
-            try:
-                return self.memory.speak()
-            except RecursionError:
-                continue
-        raise InputError("this fit's derivations almost never end")
-
 
 def replicate(fit: GrammarFit, tokens: int, corpora: int, rng: Generator) -> Iterator[list[Tree]]:
     """Corpora of that many tokens, each from one kept draw; an estimator never learns."""
     from .memories import memory_of
 
-    memory = memory_of(fit)
+    if (memory := memory_of(fit)) is None:
+        words = fit.automaton(0).words(int(rng.integers(2**63)))
+        yield from (list(islice(words, tokens)) for _ in range(corpora))
+        return
     for state in rng.integers(fit.n_states, size=corpora).tolist():
-        seed = int(rng.integers(2**63))
-        if memory is None:
-            yield fit.sample(tokens, seed)
-        else:
+        with collector_paused():
             memory.select(state)
-            yield Learner(memory, seed).say(tokens)
+            corpus = Learner(memory, int(rng.integers(2**63))).say(tokens)
+        yield corpus

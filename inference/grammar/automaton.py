@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from bisect import bisect
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...datasets.errors import InputError
 from ...datasets.grammar import Grammar
 from ...datasets.tree import MAX_DEPTH, Tree
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
+MAX_ATTEMPTS = 1000
 PASS = -1
 """The rule of a production that only hands over to its one child state."""
 
@@ -56,33 +60,45 @@ class Automaton:
         arity = np.array([*(len(rule.branches) for rule in self.grammar.rules), 1])
         return np.concatenate([[0], np.cumsum(arity[self.productions.rule])])
 
-    def sample(self, rng: np.random.Generator) -> Tree | None:
-        """One word, or None if its derivation passes the limit on depth."""
-        bounds, order, running, rules, starts, children = self._lists
-
-        def derive(state: int, depth: int) -> Tree | None:
-            rule = PASS
-            while rule == PASS:
-                low, high = bounds[state], bounds[state + 1]
-                point = running[low] + rng.random() * (running[high] - running[low])
-                chosen = order[bisect(running, point, low + 1, high) - 1]
-                rule, below = rules[chosen], children[starts[chosen] : starts[chosen + 1]]
-                state = below[0] if below else state
-            fillers = []
-            for child in below:
-                if depth >= MAX_DEPTH or (filler := derive(child, depth + 1)) is None:
-                    return None
-                fillers.append(filler)
-            return self.grammar.rules[rule].fill(fillers) if fillers else self.grammar.rules[rule]
-
-        roots = self.root_weights.cumsum()
-        return derive(bisect(roots, rng.random() * roots[-1]), 1)
-
-    @cached_property
-    def _lists(self) -> list[list[Any]]:
-        """The productions sorted by head, with running weights; lists index faster than arrays."""
+    def words(self, seed: int) -> Iterator[Tree]:
+        """Independent words, without end. A derivation that passes the limit on depth is redone."""
         head, rule, weight, children = self.productions
         order = np.argsort(head, kind="stable")
-        bounds = head[order].searchsorted(np.arange(head.max() + 2))
-        running = np.concatenate([[0.0], np.cumsum(weight[order])])
-        return [a.tolist() for a in (bounds, order, running, rule, self.child_starts, children)]
+        # Lists index faster than arrays.
+        bounds = head[order].searchsorted(np.arange(head.max() + 2)).tolist()
+        running = np.append(0.0, np.cumsum(weight[order])).tolist()
+        rules, states = rule[order].tolist(), children.tolist()
+        starts, ends = self.child_starts[order].tolist(), self.child_starts[order + 1].tolist()
+        roots, random = self.root_weights.cumsum().tolist(), Random(seed).random
+        base = self.grammar.rules
+        built: dict[tuple[int, ...], Tree] = {}
+
+        def derive(state: int, depth: int) -> Tree:
+            while True:
+                low, high = bounds[state], bounds[state + 1]
+                point = running[low] + random() * (running[high] - running[low])
+                chosen = bisect(running, point, low + 1, high) - 1
+                if rules[chosen] != PASS:
+                    break
+                state = states[starts[chosen]]
+            if starts[chosen] == ends[chosen]:
+                return base[rules[chosen]]
+            if depth >= MAX_DEPTH:
+                raise RecursionError
+            fillers = [derive(child, depth + 1) for child in states[starts[chosen] : ends[chosen]]]
+            if (key := (rules[chosen], *map(id, fillers))) not in built:
+                built[key] = base[rules[chosen]].fill(fillers)
+            return built[key]
+
+        while True:
+            yield finite(lambda: derive(bisect(roots, random() * roots[-1]), 1))
+
+
+def finite(speak: Callable[[], Tree]) -> Tree:
+    """The first word whose derivation ends."""
+    for _ in range(MAX_ATTEMPTS):
+        try:
+            return speak()
+        except RecursionError:
+            continue
+    raise InputError("this fit's derivations almost never end")

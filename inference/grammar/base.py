@@ -76,13 +76,9 @@ class GrammarFit(Fit, ParsesStrings):
         rng = np.random.default_rng(require_whole("seed", seed, 0))
         states = rng.integers(self.n_states, size=require_whole("words", words, 0))
         said: dict[int, Tree] = {}
-        for state in np.unique(states):
-            automaton = self.automaton(int(state))
-            for index in np.flatnonzero(states == state):
-                attempts = (automaton.sample(rng) for _ in range(1000))
-                if (word := next((word for word in attempts if word), None)) is None:
-                    raise InputError("this fit's derivations almost never end")
-                said[int(index)] = word
+        for state in np.unique(states).tolist():
+            own = self.automaton(state).words(int(rng.integers(2**63)))
+            said.update(zip(np.flatnonzero(states == state).tolist(), own, strict=False))
         return [said[index] for index in range(words)]
 
     @property
