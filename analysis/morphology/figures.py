@@ -17,7 +17,7 @@ def plot_rules(fit: MorphologyFit, top: int = 20) -> Figure:
 
     rules = fit.rules()
     unit = "stems" if "stems" in rules else "words"
-    shown = rules[rules["change"] != "no change"].nlargest(top, unit)[::-1]
+    shown = rules[(rules["change"] != "no change") & (rules[unit] > 0)].nlargest(top, unit)[::-1]
     with new_figure(size=(6.5, 1.2 + 0.22 * len(shown))) as (figure, [[axes]]):
         bars = axes.barh(range(len(shown)), shown[unit])
         axes.set_yticks(range(len(shown)), shown["rule"])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import LogNorm
 
 from ..style import COLOURS, MARKERS, new_figure
 
@@ -50,6 +51,7 @@ def plot_systems(systems: pd.DataFrame) -> Figure:
                 panel.annotate(name, place, (3, 2), textcoords="offset points", fontsize=6)
             panel.set_xlabel(measure)
         axes[0, 1].set_xscale("log", base=2)
+        axes[0, 1].set_xlim(systems["cells"].min() / 2, systems["cells"].max() * 2)
         axes[0, 0].set_ylabel("accuracy")
         axes[0, 0].legend()
     return figure
@@ -71,7 +73,9 @@ def plot_pairs(pairs: pd.DataFrame) -> Figure:
     with new_figure(1, len(parts), sharey=True) as (figure, axes):
         for panel, (pos, part) in zip(axes[0], parts, strict=True):
             x, y = part["fragmentation"], part["accuracy"]
-            panel.hexbin(x, y, gridsize=35, bins="log", mincnt=1, cmap="Greys", linewidths=0)
+            # The scale starts below 1, or a lone pair would be white.
+            shades = LogNorm(vmin=0.2)
+            panel.hexbin(x, y, gridsize=35, norm=shades, mincnt=1, cmap="Greys", linewidths=0)
             for _, rows in part.groupby("language"):
                 sums = rows.groupby((2 * rows["fragmentation"]).round() / 2)[["correct", "total"]]
                 means = sums.sum()[sums.sum()["total"] >= rows["total"].sum() / 50]
