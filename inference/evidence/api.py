@@ -23,7 +23,7 @@ from .schedule import Schedule, plan
 if TYPE_CHECKING:
     from .particles import Particles
 
-FEWEST_PARTICLES, MOST_PARTICLES = 32, 1000
+FEWEST_PARTICLES, MOST_PARTICLES = 12, 1000
 MAX_UNITS = 20_000_000
 MAX_GENERIC_UNITS = 100_000
 """Each particle of the generic kernel holds a record for every unit."""
@@ -47,7 +47,7 @@ def log_evidence(
     """The log marginal likelihood, with `.estimate` and `.standard_error`.
 
     Full parsing has a closed form. Other theories take `runs` independent runs of sequential Monte
-    Carlo, each with `particles` particles: by default from 1,000 on a tiny corpus down to 32.
+    Carlo, each with `particles` particles: by default from 1,000 on a tiny corpus down to 12.
     More particles cost time in proportion, and are the way to a smaller error.
     """
     if not isinstance(model, GrammarModel):

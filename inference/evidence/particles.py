@@ -67,7 +67,8 @@ class CompiledParticles:
 
     def move(self, state: ChainState, sweep: bool, rng: Generator) -> ChainState:
         if sweep:
-            return self.kernel.step(state, rng, 0)
+            # Some moves take turns by iteration, and a particle has no count of its own.
+            return self.kernel.step(state, rng, int(rng.integers(2**31)))
         if len(self._learned):
             self.kernel.resample_hyperparameters(state, rng)
         return state
@@ -102,7 +103,8 @@ class GenericParticles:
         return self.kernel.add(state, units, rng)
 
     def move(self, state: GenericState, sweep: bool, rng: Generator) -> GenericState:
-        return self.kernel.step(state, rng, 0) if sweep else state
+        # Some moves take turns by iteration, and a particle has no count of its own.
+            return self.kernel.step(state, rng, int(rng.integers(2**31))) if sweep else state
 
     def copy(self, state: GenericState) -> GenericState:
         return state.copy()

@@ -19,7 +19,7 @@ from ..grammar.forest import forest_of, rule_categories
 FIRST_TOKENS = 10
 """So few tokens are seated in one go."""
 BATCH_GROWTH, EVEN_BATCHES = 0.2, 100
-SWEEP_GROWTH, EVEN_SWEEPS = 0.15, 20
+SWEEP_GROWTH, EVEN_SWEEPS = 0.15, 100
 """A batch ends, or a sweep is due, when the corpus has grown by that log factor. The even ones are
 spread over the types on top of that, for what is uncertain about each word alone."""
 

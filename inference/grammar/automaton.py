@@ -67,7 +67,8 @@ class Automaton:
         # Lists index faster than arrays.
         bounds = head[order].searchsorted(np.arange(head.max() + 2)).tolist()
         running = np.append(0.0, np.cumsum(weight[order])).tolist()
-        rules, states = rule[order].tolist(), children.tolist()
+        rules: list[int] = rule[order].tolist()
+        states = children.tolist()
         starts, ends = self.child_starts[order].tolist(), self.child_starts[order + 1].tolist()
         roots, random = self.root_weights.cumsum().tolist(), Random(seed).random
         base = self.grammar.rules
