@@ -70,6 +70,11 @@ def match_published(
         if table.index.has_duplicates:
             twice = table.index[table.index.duplicated()][0]
             raise InputError(f"two published rows stand for {twice}; name their categories", path)
+        shares = table.drop(columns="mean_rank", errors="ignore")
+        if len(wrong := shares.index[((shares < 0) | (shares > 1)).any(axis=1)]):
+            raise InputError(f"P and P* lie from 0 to 1, but not for {wrong[0]}", path)
+        if len(table) < 3:
+            notes.append("A published table matches under three affixes, too few to correlate.")
         for measure in table:
             if measure in measures:
                 raise InputError(f"two published tables give {measure}; keep one", path)

@@ -227,7 +227,10 @@ def _summary(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         own = curves[curves["measure"] == measure]
         table = own.pivot_table("probability", "model", "month", sort=False)
         if measure == "overregularization" and "children" in tables:
-            table.loc["Children"] = tables["children"].set_index("month")["rate"]
+            # A single month may have only a handful of tokens.
+            said = tables["children"].query("month <= @shown.max()")
+            pooled = said.groupby(shown[np.searchsorted(shown, said["month"])]).sum()
+            table.loc["Children, since the month to the left"] = pooled["errors"] / pooled["tokens"]
         summary[caption] = table[shown].rename(columns=str).rename_axis(columns=None)
     verdicts = tables["findings"].pivot_table("holds", "model", "finding", "first", sort=False)
     return summary | {FINDINGS: verdicts.rename_axis(columns=None)}

@@ -1,4 +1,4 @@
-"""The paper's results beside ours, under its settings and under the defaults, as Markdown."""
+"""The paper's results beside ours, under the original settings and the defaults, as Markdown."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ _SETTINGS_NOTE = (
 
 
 def original_theories() -> list[Any]:
-    """The five theories under the paper's settings."""
+    """The five theories under the original settings."""
     return zoo.theories(zoo.FIVE, **ORIGINAL_SETTINGS)
 
 

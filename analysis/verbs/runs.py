@@ -22,7 +22,7 @@ Source = Corpus | Verbs | Speech | PathLike | None
 """Verb trees, tagged speech, or the path of any; None stands for `english-verbs`."""
 
 ADULT_RUN = {"warmup": 40, "keep": 32}
-MONTHLY_RUN = {"warmup": 20, "keep": 10}
+MONTHLY_RUN = {"warmup": 20, "keep": 32}
 
 
 def run_options(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:

@@ -96,8 +96,14 @@ def read_verbs(source: Speech | PathLike) -> Verbs:
     kinds = list(tokens.drop_duplicates(_DESCRIPTION)[_DESCRIPTION].itertuples(False, None))
     sizes = np.bincount(kind_of).tolist()
     analyses, failures = _analyse_kinds(kinds, sizes)
+    notes = speech.notes
+    if untensed := sum(
+        n for kind, n in zip(kinds, sizes, strict=True) if _lacks_tense(*kind[1::2])
+    ):
+        notes.append(f"Skipped {untensed:,} verb tokens with neither features nor a Penn tag.")
     if not analyses:
-        raise InputError("no English verbs were found", speech.name or None)
+        cause = "; VERB alone gives no tense, which needs features or a Penn tag" * bool(untensed)
+        raise InputError(f"no English verbs were found{cause}", speech.name or None)
     kind_of = _mark_unchanged_pasts(tokens, kind_of, len(kinds), analyses)
 
     rows = [
@@ -110,7 +116,6 @@ def read_verbs(source: Speech | PathLike) -> Verbs:
     verbs = pd.concat(
         [kept.reset_index(drop=True), table.loc[kind_of[is_verb]].reset_index(drop=True)], axis=1
     )
-    notes = speech.notes
     if failures:
         examples = ", ".join(form for form, _ in failures.most_common(5))
         notes.append(
@@ -154,8 +159,15 @@ def _is_overregularized(lemma: str, slot: str, form: str, said: str) -> bool | N
     return True if any(said in regular_pasts(past) for past in irregular) else None
 
 
+def _lacks_tense(tag: str, features: str) -> bool:
+    """Unlike MOR, Universal annotation gives even a bare form features."""
+    return tag == "VERB" and not features
+
+
 def _slot(tag: str, features: str) -> str | None:
     """The slot that MOR, Universal, Penn or Brown annotation gives; None if not a verb."""
+    if _lacks_tense(tag, features):
+        return None
     if tag.partition(":")[0] not in _VERB_TAGS:
         found = _TEXT_TAG.match(tag.upper())
         return _TAG_SLOTS[found[1]] if found else None

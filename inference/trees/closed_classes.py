@@ -22,6 +22,7 @@ from .scaled import ONE, by, log
 from .state import NONE, SMALL_WORD, State, record_of
 from .store import has_room, take_word
 
+LEAST_SHARE = 0.01
 TRIALS, FEW = 7, 512
 """A class of more than a few subtrees, such as the stems, is dear to reseat and needs it less."""
 DISH = record_of(
@@ -54,7 +55,10 @@ class _Menu(NamedTuple):
 
 
 def find_closed_classes(forest: Forest, restaurant_of_rule: Ints) -> list[ClosedClass]:
-    """The stored categories that are never a root, with small subtrees of distinct closed ones."""
+    """The much-used stored categories that are never a root, with small subtrees of such ones.
+
+    No category may recur in a subtree. A rarely used one mixes well enough without this move.
+    """
     restaurant = restaurant_of_rule[forest.rule]
     word = forest.per_node(np.arange(len(forest.top_rules)))
     is_open = restaurant[(forest.size > SMALL_WORD) | (forest.parent == NONE)]
@@ -67,9 +71,10 @@ def find_closed_classes(forest: Forest, restaurant_of_rule: Ints) -> list[Closed
     reach = {
         int(top): set(below[own == top].ravel().tolist()) for top in np.setdiff1d(own, own[repeats])
     }
-    classes = []
+    classes, uses = [], np.bincount(restaurant[restaurant != NONE])
     for top, lower in reach.items():
-        if not all(reach.get(other, {NONE}) <= lower for other in lower):
+        is_closed = all(other in reach and reach[other] <= lower for other in lower)
+        if not is_closed or uses[top] < LEAST_SHARE * len(restaurant):
             continue
         places = nodes[np.isin(own, list(lower))]
         words, most = word[places], int((2 ** (forest.size[places] - 1)).sum())

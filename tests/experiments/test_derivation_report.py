@@ -65,6 +65,7 @@ def test_a_table_saved_another_way_reads_the_same(tmp_path):
         ("affix,P\n-ness,high\n", r"2.*'high' is not a number"),
         ("affix,P\n-ness,1\n-ness,2\n", r"3.*listed twice"),
         ("affix,P\n-ness,1\nness:A>N,2\n", "two published rows stand for ness:A>N"),
+        ("affix,P\n-ness,40\n", "from 0 to 1, but not for ness:A>N"),
         ("affix,types\n-ness,1\n", "none of the columns"),
         ("affix,P\n-heit,1\n", "none of the published table's affixes"),
     ],

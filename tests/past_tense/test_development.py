@@ -66,7 +66,9 @@ def test_a_folder_gives_curves_and_says_what_was_skipped(folder):
     notes = " ".join(report.findings)
     for skipped in ("misaligned", "no age (ageless", "no %mor", "no adult verbs (25)"):
         assert skipped in notes
-    assert "| Children | 0.000 | 0.250 |" in development_markdown(report)
+    assert "| Children, since the month to the left | 0.000 | 0.250 |" in development_markdown(
+        report
+    )
 
 
 def test_workers_change_no_result(verbs):

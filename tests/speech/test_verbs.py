@@ -143,3 +143,11 @@ def test_modals_tagged_as_auxiliaries_are_not_verbs(tmp_path):
     path = tmp_path / "old.cha"
     path.write_text("@Begin\n*MOT:\twill can can it\n%mor:\taux|will v:aux|can v|can pro|it\n")
     assert read_verbs(path).tokens["lemma"].tolist() == ["can"]
+
+
+def test_a_verb_with_no_tense_is_counted_and_not_taken_for_bare():
+    verbs = read_verbs(speech(("Mother", 20, "went/VERB/go sang/VERB/sing/VBD")))
+    assert verbs.tokens["form"].tolist() == ["sang"]
+    assert "Skipped 1 verb tokens with neither features" in " ".join(verbs.notes)
+    with pytest.raises(InputError, match="VERB alone gives no tense"):
+        read_verbs(speech(("Mother", 20, "went/VERB/go")))

@@ -215,6 +215,14 @@ def test_closed_class_move(theory, sweep):
         assert z_score(draws, mean) < 4
 
 
+@pytest.mark.parametrize("memoized", ["VI", "VSI", "VP", "IP"])
+def test_closed_classes_beside_unmemoized_categories(memoized):
+    corpus = datasets.Corpus([f"(V (S {s}) (I (P {e})))" for s, e in ("ae", "be", "dt")])
+    model = models.FragmentGrammar(**FIXED, memoized=list(memoized))
+    tables = inference.fit(model, corpus, chains=1, draws=2000).posterior["n_tables"]
+    assert z_score(tables.values[0], expected_tables(model, corpus, "by_type")) < 4
+
+
 def test_a_closed_class_seats_many_customers_a_priori():
     """Each of 60 words sends a customer to one fragment. Sweeps, which lump lone ones, agree."""
     corpus = datasets.Corpus([f"(V (S w{n}) (I {form}) (T t))" for n in range(30) for form in "ab"])
