@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 from morphology_common import brown, print_table, run_peer
 
@@ -16,6 +17,9 @@ from wuglab.datasets import WordList
 from wuglab.models.base import Model
 
 SIZES = (35_000, 110_000, 350_000)
+PEERS = ("Linguistica", "Morfessor")
+ROUNDS = 5
+"""The quick jobs take turns this many times, and each gets its median."""
 
 
 def fit_seconds(model: Model, words: WordList, **options: object) -> float:
@@ -39,18 +43,21 @@ def beside_peers(words: WordList, peers: Path | None) -> Iterator[list[str]]:
     mdl, joint = models.MDLMorphology(), models.PitmanYorMorphology()
     # Imports and compilation are left out here, as they are for the peers.
     fit_seconds(joint, words.most_frequent(500))
-    seconds = {
-        "MDL, signatures and rules": fit_seconds(mdl, words),
-        "MDL, signatures only": fit_seconds(models.MDLMorphology(rules=False), words),
-        "`wuglab morphology`, with start-up": command_seconds(words),
-        "MDL and MCMC over rules, to convergence": fit_seconds(mdl, words, method="mcmc"),
-        "Pitman-Yor, four chains, to convergence": fit_seconds(joint, words),
+    quick = {
+        "MDL, signatures only": lambda: fit_seconds(models.MDLMorphology(rules=False), words),
+        "MDL, signatures and rules": lambda: fit_seconds(mdl, words),
+        "`wuglab morphology`, with start-up": lambda: command_seconds(words),
     }
     if peers:
-        for peer in ("linguistica", "morfessor"):
-            seconds[peer.capitalize()] = run_peer(peers, peer, words)["seconds"]
+        quick["Linguistica"] = lambda: run_peer(peers, "linguistica", words)["seconds"]
+    rounds = [{name: job() for name, job in quick.items()} for _ in range(ROUNDS)]
+    seconds = {name: median(own[name] for own in rounds) for name in quick}
+    seconds["MDL and MCMC over rules, to convergence"] = fit_seconds(mdl, words, method="mcmc")
+    seconds["Pitman-Yor, four chains, to convergence"] = fit_seconds(joint, words)
+    if peers:
+        seconds["Morfessor"] = run_peer(peers, "morfessor", words)["seconds"]
     for name, own in seconds.items():
-        yield [name, f"{own:.2f}", f"{seconds['Morfessor'] / own:.1f}" if peers else ""]
+        yield [name, f"{own:.2f}", *(f"{seconds[p] / own:.2f}" if peers else "" for p in PEERS)]
 
 
 def growth(words: WordList) -> Iterator[list[str]]:
@@ -67,7 +74,8 @@ def main() -> None:
     parser.add_argument("--peers", type=Path, help="a Python with morfessor and linguistica")
     options = parser.parse_args()
     words = brown(options.brown, 900_000) if options.brown else datasets.load("english-words")
-    header = [f"{words.name}, {len(words):,} types", "CPU seconds", "Times as fast as Morfessor"]
+    header = [f"{words.name}, {len(words):,} types", "CPU seconds"]
+    header += [f"Times as fast as {peer}" for peer in PEERS]
     print_table(header, beside_peers(words, options.peers))
     if options.large:
         print_table(

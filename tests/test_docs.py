@@ -53,3 +53,12 @@ def test_the_reference_lists_the_public_names(package):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\(((?!https?:)[^)#]*)#([^)]+)", page.read_text("utf-8")):
+        text = (page.parent / target if target else page).read_text("utf-8")
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", own).replace(" ", "-") for own in headings]
+
+
+def test_the_benchmark_has_a_job_for_every_public_name(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks" / "everything")
+    assert import_module("jobs").left_out() == []

@@ -37,7 +37,9 @@ def test_a_kept_fit_answers_as_it_did_and_resumes(kept):
     if "posterior draw" in recorded and fit.draws > 1:
         longer = fit.resume(draws=2, workers=1)
         assert longer.draws == fit.draws + 2
-        xr.testing.assert_equal(longer.posterior.isel(draw=slice(fit.draws)), fit.posterior)
+        # A closed form is computed again, and another SciPy may round it otherwise.
+        first = longer.posterior.isel(draw=slice(fit.draws))
+        xr.testing.assert_allclose(first, fit.posterior, rtol=1e-12, atol=0)
         assert answers(longer).keys() >= recorded.keys()
 
 
