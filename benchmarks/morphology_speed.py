@@ -1,4 +1,4 @@
-"""Time the morphology models beside their peers on Brown, and on lists ten times as long."""
+"""Time the morphology models beside their peers on Brown."""
 
 import argparse
 import resource
@@ -16,7 +16,6 @@ from wuglab import datasets, inference, models
 from wuglab.datasets import WordList
 from wuglab.models.base import Model
 
-SIZES = (35_000, 110_000, 350_000)
 PEERS = ("Linguistica", "Morfessor")
 ROUNDS = 5
 """The quick jobs take turns this many times, and each gets its median."""
@@ -60,27 +59,15 @@ def beside_peers(words: WordList, peers: Path | None) -> Iterator[list[str]]:
         yield [name, f"{own:.2f}", *(f"{seconds[p] / own:.2f}" if peers else "" for p in PEERS)]
 
 
-def growth(words: WordList) -> Iterator[list[str]]:
-    for size in SIZES:
-        part = words.most_frequent(size)
-        seconds = fit_seconds(models.MDLMorphology(), part)
-        yield [f"{len(part):,}", f"{seconds:.2f}", f"{1e6 * seconds / len(part):.0f}"]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--brown", type=Path, help="NLTK's brown.zip")
-    parser.add_argument("--large", type=Path, help="a counted list of 350,000 types or more")
     parser.add_argument("--peers", type=Path, help="a Python with morfessor and linguistica")
     options = parser.parse_args()
     words = brown(options.brown, 900_000) if options.brown else datasets.load("english-words")
     header = [f"{words.name}, {len(words):,} types", "CPU seconds"]
     header += [f"Times as fast as {peer}" for peer in PEERS]
     print_table(header, beside_peers(words, options.peers))
-    if options.large:
-        print_table(
-            ["Types", "CPU seconds", "µs a type"], growth(datasets.read_words(options.large))
-        )
 
 
 if __name__ == "__main__":
