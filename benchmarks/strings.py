@@ -1,6 +1,6 @@
 """Word segmentation beside py-cfg, with equal settings and sweeps on one core.
 
-    python benchmarks/strings.py br-phono.txt --py-cfg PROGRAM [--sweeps 100] [--seeds 3]
+    python benchmarks/strings.py br-phono.txt --py-cfg PROGRAM [--sweeps 100] [--seeds 1 2 3]
 
 The corpus has one letter for each phoneme, and spaces between words. Both programs resample labels
 and learn a under Beta(1, 1) and b under a Gamma of shape 0.01 and scale 100, as wordseg does.
@@ -117,7 +117,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--py-cfg", type=Path, help="the peer's program; without it, wuglab alone")
     parser.add_argument("--sweeps", type=int, default=100)
-    parser.add_argument("--seeds", type=int, default=3, help="run the seeds from 1 to this")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--start", choices=["incremental", "batch"], default="incremental")
     parser.add_argument("--vowels", default=BR_PHONO_VOWELS)
     parser.add_argument("--grammars", nargs="+", choices=GRAMMARS, default=list(GRAMMARS))
@@ -136,7 +136,7 @@ def main() -> None:
     run_wuglab(Job(strings[:20], make_grammar("unigram", strings), 5, 0, options.start), True)
     print(f"Start-up (imports and kernels): {time.process_time():.1f} CPU seconds\n")
     rows = []
-    for name, seed in product(options.grammars, range(1, options.seeds + 1)):
+    for name, seed in product(options.grammars, options.seeds):
         kind, levels = GRAMMARS[name]
         grammar = make_grammar(kind, strings, levels, vowels)
         for program, run in programs.items():
