@@ -16,7 +16,7 @@ def summarize(fit: Any, *, figures: bool = True) -> Report:
     """A grammar's lexicon, productivity, convergence and traces."""
     fits = {fit.model.name: fit}
     report = Report(
-        f"{fit.model!r} on {repr(fit.corpus).strip('<>')}",
+        f"{fit.model!r} on {repr(zoo.corpus_of(fit)).strip('<>')}",
         findings=zoo.convergence_findings(fits),
         fits={"fit": fit},
         settings=zoo.provenance(fits, {}),

@@ -64,6 +64,13 @@ def named(given: Theories) -> dict[str, Any]:
     return result
 
 
+def corpus_of(fit: Fit) -> Corpus:
+    """The trees that a fit was made on."""
+    if not isinstance(corpus := getattr(fit, "corpus", None), Corpus):
+        raise InputError(f"this needs a fit to trees, and this {fit.model.name} has other data")
+    return corpus
+
+
 def fit_all(
     given: Theories, corpus: Corpus, *, partial: bool = False, **options: Any
 ) -> dict[str, Any]:
@@ -77,7 +84,7 @@ def fit_all(
     # Fits that are given use no option, but a misspelt one must not pass in silence.
     Sampling.of({name: options[name] for name in options.keys() - _TREE_OPTIONS})
     for name, fit in fits.items():
-        if getattr(fit, "corpus", corpus).checksum != corpus.checksum:
+        if corpus_of(fit).checksum != corpus.checksum:
             raise InputError(f"{name} was fitted to another corpus")
 
     def fit_one(job: tuple[str, str]) -> Any:

@@ -2,7 +2,8 @@
 
 The groups that ArviZ reads are plain netCDF. All else is one gzip stream in the group `wuglab`: a
 line of JSON, then the bytes of each array that it lists. A netCDF variable for each of a fit's
-hundreds of arrays would take five times as long to write.
+hundreds of arrays would take five times as long to write. The file ends with the SHA-256 of all
+before it, past the end that HDF5 records, where other readers do not look.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from ..datasets.files import PathLike, atomic_path, located
 from .chains import Arrays
 
 FORMAT_VERSION = 1
+SEAL = b"wuglab sha256:"
 MAX_BYTES = 16 * 2**30
 MAX_HEADER_BYTES = 2**30
 
@@ -42,30 +44,40 @@ class Contents:
 
 def write(path: PathLike, contents: Contents) -> None:
     """Write a fit file atomically."""
-    own = xr.Dataset({"packed": ("byte", _pack(contents.header, contents.arrays))})
-    groups = {**contents.groups, "wuglab": own}
-    own.attrs.update(format_version=FORMAT_VERSION, sha256=_checksum(groups))
+    packed = ("byte", _pack(contents.header, contents.arrays))
+    own = xr.Dataset({"packed": packed}, attrs={"format_version": FORMAT_VERSION})
     with atomic_path(path) as scratch:
-        xr.DataTree.from_dict(groups).to_netcdf(scratch, engine="h5netcdf")
+        tree = xr.DataTree.from_dict({**contents.groups, "wuglab": own})
+        tree.to_netcdf(scratch, engine="h5netcdf")
+        with scratch.open("rb+") as file:
+            file.write(SEAL + hashlib.file_digest(file, "sha256").digest())
 
 
 def read(path: PathLike) -> Contents:
-    """Read a fit file whole, and check it against its checksum."""
+    """Check a fit file against its checksum, and read it whole."""
     if not located(path).is_file():
         raise InputError("there is no such file", path)
+    _require_sealed(path)
     try:
         with xr.open_datatree(located(path), engine="h5netcdf") as tree:
             _require_within_limit(tree.nbytes)
             groups = {name: node.to_dataset().load() for name, node in tree.children.items()}
-        version, checksum = (groups["wuglab"].attrs[key] for key in ("format_version", "sha256"))
-        if version <= FORMAT_VERSION:
-            if _checksum(groups) != checksum:
-                raise ValueError("its contents do not match its checksum")
+        if (version := groups["wuglab"].attrs["format_version"]) <= FORMAT_VERSION:
             return Contents(*_unpack(groups.pop("wuglab")["packed"].values), groups)
     # HDF5 reports damage through most built-in exception types.
     except Exception as error:
         raise InputError(f"is damaged, or is not a wuglab fit ({error})", path) from error
     raise InputError(f"has format version {version}; upgrade wuglab to open it", path)
+
+
+def _require_sealed(path: PathLike) -> None:
+    """HDF5 can loop for ever on a damaged file, so it sees none that fails this."""
+    end = located(path).stat().st_size - len(SEAL) - hashlib.sha256().digest_size
+    if end > 0:
+        data = np.memmap(located(path), mode="r").data
+        if data[end:] == SEAL + hashlib.sha256(data[:end]).digest():
+            return
+    raise InputError("is damaged, or is not a wuglab fit (it has no matching checksum)", path)
 
 
 def _pack(header: dict[str, Any], arrays: Arrays) -> NDArray[np.uint8]:
@@ -105,13 +117,3 @@ def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
 def _require_within_limit(size: int) -> None:
     if size > MAX_BYTES:
         raise ValueError(f"it unpacks to more than {MAX_BYTES >> 30} GB")
-
-
-def _checksum(groups: dict[str, xr.Dataset]) -> str:
-    digest = hashlib.sha256()
-    for _, group in sorted(groups.items()):
-        for name in sorted(group.data_vars, key=str):
-            if (values := group[name].values).dtype.kind in "biuf":
-                digest.update(f"{name}{values.shape}".encode())
-                digest.update(np.ascontiguousarray(values).tobytes())
-    return digest.hexdigest()

@@ -38,8 +38,8 @@ def as_verbs(source: Verbs | Speech | PathLike) -> Verbs:
 def adult_corpus(models: Mapping[str, Any], source: Source) -> tuple[Corpus, list[str]]:
     """The adults' verbs, and notes on what was skipped. With no source, a fit's own corpus."""
     if source is None:
-        fitted: list[Any] = [item for item in models.values() if isinstance(item, Fit)]
-        return fitted[0].corpus if fitted else registry.load("english-verbs"), []
+        fitted = [item for item in models.values() if isinstance(item, Fit)]
+        return zoo.corpus_of(fitted[0]) if fitted else registry.load("english-verbs"), []
     if isinstance(source, Corpus):
         return source, []
     verbs = as_verbs(source)

@@ -1,7 +1,7 @@
 """`wuglab derivation`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,6 +21,7 @@ def command(
     published: Published = None,
     settings: grammar.Settings,
     run: grammar.SeatedRun,
+    checkpoint: grammar.Checkpoint = None,
     out: Out = None,
 ) -> None:
     """Rank suffixes by productivity, find the cue that each theory follows, and order suffixes."""
@@ -28,5 +29,5 @@ def command(
     from ...analysis.derivation import derivation_report
 
     grammar.note_fitting(theories, corpus)
-    options = vars(run) | {"figures": out is not None}
+    options: dict[str, Any] = dict(vars(run), checkpoint=checkpoint, figures=out is not None)
     emit(derivation_report(theories, corpus, published or (), **options), out)

@@ -1,7 +1,7 @@
 """`wuglab past-tense`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -39,6 +39,7 @@ def command(
     models: grammar.Models = None,
     settings: grammar.Settings,
     run: grammar.SeatedRun,
+    checkpoint: grammar.Checkpoint = None,
     out: Out = None,
 ) -> None:
     """Test how well the five theories inflect irregular, regular and made-up English verbs."""
@@ -47,12 +48,14 @@ def command(
     from ...analysis.verbs.wugs import SHOWN_VERBS
     from ...datasets.corpus import Corpus
 
+    options: dict[str, Any]
     if path and trees:
         raise InputError("give either PATH or --trees")
     if fits:
         refuse(
             context,
             "models",
+            "checkpoint",
             *vars(settings),
             *vars(run).keys() - {"seed", "workers"},
             beside="--fit",
@@ -60,7 +63,7 @@ def command(
         theories, options = [inference.load(file) for file in fits], {"workers": run.workers}
         note(f"Testing {', '.join(fit.model.name for fit in theories)}")
     else:
-        theories, options = settings.theories(models), vars(run)
+        theories, options = settings.theories(models), dict(vars(run), checkpoint=checkpoint)
         grammar.note_fitting(theories, path or trees or "english-verbs")
     report = past_tense(
         theories,

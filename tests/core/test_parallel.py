@@ -13,6 +13,7 @@ from tiny import SHARED
 
 from wuglab import analysis, datasets, inference, models
 from wuglab.inference.parallel import run_jobs
+from wuglab.inference.trees.kernel import TreeKernel
 
 pytestmark = pytest.mark.filterwarnings("ignore::wuglab.inference.diagnostics.ConvergenceWarning")
 
@@ -85,7 +86,6 @@ def test_the_command_line_takes_a_cluster(client, tmp_path, wuglab):
 
 def test_a_killed_worker_costs_no_result(client, tmp_path, monkeypatch):
     from wuglab.inference.trees.fit import TreeFit
-    from wuglab.inference.trees.kernel import TreeKernel
 
     marker = tmp_path / "killed"
 
@@ -105,7 +105,7 @@ def test_a_killed_worker_costs_no_result(client, tmp_path, monkeypatch):
     xr.testing.assert_equal(survived.posterior, serial.posterior)
 
 
-def test_a_fit_resumes_after_kill_9(tmp_path):
+def test_a_fit_resumes_after_kill_9(tmp_path, monkeypatch):
     path, model = tmp_path / "long.nc", models.FragmentGrammar()
     SHARED.save(tmp_path / "words.csv")
     corpus = datasets.read_trees(tmp_path / "words.csv")
@@ -120,7 +120,9 @@ def test_a_fit_resumes_after_kill_9(tmp_path):
             time.sleep(0.1)
         process.kill()
     options = {"chains": 2, "warmup": 3, "draws": inference.load(path).draws + 30}
-    resumed = inference.fit(model, corpus, checkpoint=path, **options)
+    with monkeypatch.context() as patch:
+        patch.setattr(TreeKernel, "init", lambda *_: pytest.fail("a chain began again"))
+        resumed = inference.fit(model, corpus, checkpoint=path, **options)
     xr.testing.assert_equal(resumed.posterior, inference.fit(model, corpus, **options).posterior)
     with pytest.raises(ValueError, match="other data or settings"):
         inference.fit(model, corpus, checkpoint=path, seed=1, **options)

@@ -8,7 +8,7 @@ import pytest
 import xarray as xr
 from saved_fit_cases import FOLDER, OWN_MODELS, answers, cases, unpack
 
-from wuglab import inference, models
+from wuglab import analysis, inference, models
 from wuglab.inference.dispatch import FAMILIES
 
 KEPT = sorted(FOLDER.glob("*/*.nc.xz"))
@@ -60,3 +60,20 @@ def test_a_setting_that_is_newer_than_the_file_takes_its_default():
     assert models.FullListing(discount=0.5).matches(saved)
     assert not models.FullListing(discount=0.5, rule_prior=2).matches(saved)
     assert not models.FullListing(discount=0.4).matches(saved)
+
+
+def test_a_fit_with_any_block_zeroed_is_refused(tmp_path):
+    path = unpack(KEPT[0], tmp_path)
+    whole = path.read_bytes()
+    for at in range(0, len(whole), 512):
+        if any(block := whole[at : at + 512]):
+            path.write_bytes(whole[:at] + bytes(len(block)) + whole[at + 512 :])
+            with pytest.raises(ValueError, match="no matching checksum"):
+                inference.load(path)
+
+
+@pytest.mark.parametrize("analyse", [analysis.summarize, analysis.compare, analysis.past_tense])
+def test_a_fit_to_strings_is_refused_where_trees_are_needed(analyse, tmp_path):
+    fit = inference.load(unpack(next(p for p in KEPT if "strings" in p.name), tmp_path))
+    with pytest.raises(ValueError, match="needs a fit to trees"):
+        analyse(fit)
