@@ -1,9 +1,10 @@
 PYTHON ?= python3
+NEWER_PYTHON ?= python3.12
 BIN := .venv/bin
 READY := .venv/.installed
 PACKAGES := datasets models inference analysis cli
 
-.PHONY: install demo test lint types layers
+.PHONY: install demo test lint types layers arviz1
 
 install: $(READY)
 
@@ -17,6 +18,12 @@ demo: $(READY)
 
 test: lint types layers
 	$(BIN)/pytest -q -n 2 --dist loadscope
+
+# Python 3.11 gets ArviZ 0.23, so version 1 has an environment of its own.
+arviz1:
+	$(NEWER_PYTHON) -m venv .venv/arviz1
+	.venv/arviz1/bin/pip install --quiet --no-compile "arviz>=1" h5netcdf h5py
+	.venv/arviz1/bin/python tests/open_in_arviz.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
