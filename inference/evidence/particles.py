@@ -103,8 +103,7 @@ class GenericParticles:
         return self.kernel.add(state, units, rng)
 
     def move(self, state: GenericState, sweep: bool, rng: Generator) -> GenericState:
-        # Some moves take turns by iteration, and a particle has no count of its own.
-            return self.kernel.step(state, rng, int(rng.integers(2**31))) if sweep else state
+        return self.kernel.step(state, rng, 0) if sweep else state
 
     def copy(self, state: GenericState) -> GenericState:
         return state.copy()
