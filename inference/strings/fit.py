@@ -31,7 +31,7 @@ from .votes import Ballot, Categories
 
 KEPT_SYMBOLS = 3_000_000
 """By default a chain keeps as many draws as hold about this many symbols, from 32 to 128."""
-SWEPT_SYMBOLS = 70_000_000
+SWEPT_SYMBOLS = 100_000_000
 """A run with no set length gives up when each chain's draws have swept about this many symbols."""
 
 
@@ -52,7 +52,7 @@ class StringFit(SampledFit, GrammarFit):
         self.model, self.strings, self.grammar = model, strings, grammar
         self.layout = Layout(model, grammar)
         symbols = sum(map(len, strings))
-        self.max_default_draws = int(np.clip(round(SWEPT_SYMBOLS // symbols, -2), 500, 4000))
+        self.max_default_draws = int(np.clip(round(SWEPT_SYMBOLS // symbols, -2), 500, 8000))
         keep = moves.keep or int(np.clip(KEPT_SYMBOLS // symbols, 32, 128))
         self.moves = dataclasses.replace(moves, keep=keep)
         self.sampler = StringKernel(self.layout, strings, self.moves)
