@@ -27,7 +27,7 @@ def seconds(*arguments: object) -> float:
         done = subprocess.run([*map(str, command)], capture_output=True, text=True, check=False)
         if done.returncode:
             sys.exit(done.stderr)
-        if "NOT converged" in done.stdout:
+        if "NOT converged" in done.stdout and "--draws" not in arguments:
             print(*(line for line in done.stdout.splitlines() if "NOT" in line), sep="\n")
         return time.perf_counter() - start
 

@@ -104,7 +104,8 @@ def _read_py_cfg(lines: Lines, path: PathLike | None) -> Grammar:
     adaptors: dict[str, Adaptor] = {}
     for line, text in lines:
         left, _, right = text.partition("-->")
-        if not 1 <= len(left.split()) <= 4 or not right.split():
+        has_parent = 1 <= len(left.split()) <= 4 and not re.fullmatch(r"[\d.]+", left.split()[-1])
+        if not has_parent or not right.split() or "-->" in right.split()[1:-1]:
             message = f"expected [weight [a [b]]] Parent --> Children, not {excerpt(text)}"
             raise InputError(message, path, line)
         *numbers, parent = left.split()

@@ -16,6 +16,7 @@ from .views import html_view
 
 Utterance = tuple[str, ...]
 
+_WORDSEG_MARKS = frozenset({";eword", ";esyll"})
 MAX_LENGTH = 1000
 """The most symbols in one utterance. A chart grows with the square of the length."""
 
@@ -141,6 +142,10 @@ def read_strings(
     numbered = numbered_lines(path)
     rows = [text.split() for _, text in numbered]
     name, lines = Path(path).name, [line for line, _ in numbered]
+    for line, row in zip(lines, rows, strict=True):
+        if marks := _WORDSEG_MARKS.intersection(row) - {boundary}:
+            advice = "name it as the boundary, or remove it"
+            raise InputError(f"{min(marks)} is wordseg's mark, not a symbol; {advice}", path, line)
     if boundary is not None:
         if characters:
             raise InputError("with characters, spaces mark the boundaries; leave boundary out")

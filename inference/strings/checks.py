@@ -62,19 +62,26 @@ def explain(grammar: Grammar, utterance: Utterance) -> str:
 def _require_defined(grammar: Grammar, strings: Strings) -> None:
     """In py-cfg's notation, which has adaptors, a category with no rules reads as a terminal.
 
-    It is told by having a capital, by a look that no symbol of the data has, and by its company.
+    It is a symbol that the data lack, and is told by its company or by its capital and its look.
     """
 
     def look(symbol: str) -> tuple[bool, bool, bool]:
         return symbol[0].isupper(), len(symbol) > 1, symbol.isupper()
 
-    looks = {look(symbol) for symbol in strings.alphabet}
+    looks, alphabet = {look(symbol) for symbol in strings.alphabet}, set(strings.alphabet)
+    alone = {rule.children[0] for rule in grammar.rules if len(rule.children) == 1}
+    linked = {leaf for rule in grammar.rules if rule.branches for leaf in rule.leaves}
     for category, rules in grammar.expansions.items() if grammar.adaptors else ():
         is_phrase = any(rule.branches for rule in rules) or category in grammar.roots
         for rule in rules:
-            for symbol in rule.leaves:
-                suspect = symbol[0].isupper() and look(symbol) not in looks
-                if suspect and (is_phrase or (len(rules) == 1 and len(symbol) > 1)):
+            for symbol in (leaf for leaf in rule.leaves if leaf not in alphabet):
+                odd = symbol[0].isupper() and look(symbol) not in looks
+                if symbol in linked:
+                    # A list may spell out each terminal twice: Chars --> z Chars, Chars --> z.
+                    suspect = symbol not in alone and (odd or len(symbol) > 1)
+                else:
+                    suspect = odd and (is_phrase or (len(rules) == 1 and len(symbol) > 1))
+                if suspect:
                     raise InputError(
                         f"the nonterminal {symbol!r}, in a rule of {category}, has no rules "
                         "(nor is it a symbol of the strings)"

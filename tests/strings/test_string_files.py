@@ -110,6 +110,8 @@ def test_weighted_notation():
         ("a title\nS --> a", "line 1: 'a title' is not a rule"),
         ("S --> a\nS -->", "line 2: expected"),
         ("S --> a\n0,5 S --> b", "line 2: expected a number like 0.5, not '0,5'"),
+        ("S --> a\n1 1 --> a", "line 2: expected"),
+        ("S --> a S --> b", "line 1: expected"),
         ("1 1.5 S --> a", "line 1: the discount"),
         ("1 0.5 0 S --> a", "line 1: the concentration"),
         ("S -> 'a'\nS -> NP 'a'", "line 2: the nonterminal 'NP' has no rules"),

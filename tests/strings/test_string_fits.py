@@ -142,6 +142,8 @@ def test_fixed_weights_stay_fixed():
             ["a"],
             "the nonterminal 'Wrod', .* has no rules",
         ),
+        ("S --> W \n S --> W words \n W --> a", ["a"], "the nonterminal 'words', .* has no rules"),
+        ("S --> W \n S --> W SS \n W --> AH", ["AH"], "the nonterminal 'SS', .* has no rules"),
         ("S --> a \n S --> A \n A --> a A", ["a"], "no rules lead from A to"),
     ],
 )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from wuglab import datasets, inference, models
 from wuglab.analysis import segmentation_scores
 from wuglab.datasets import Grammar, InputError, Strings, parse_grammar
+from wuglab.inference.strings import checks
 
 PIECES = [*"\n\n\n   \t\r\x1c\x85\u0301\ufeff#|'\"[]\\_()", "-->", "->", "%start ", " S ", "a"]
 PIECES += [" _a ", " 'a' ", "[0.5]", "1 ", "0 ", "-1 ", "nan ", "-inf ", "1e308 ", "1e999 "]
@@ -95,3 +96,15 @@ def test_a_saved_fit_keeps_true_words_and_lines(write, tmp_path):
 def test_weights_that_the_sampler_cannot_hold_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         inference.fit(models.AdaptorGrammar(parse_grammar(text)), Strings(["b"]))
+
+
+def test_a_list_may_spell_out_a_terminal_that_the_strings_lack():
+    grammar = datasets.parse_grammar("S --> a \n S --> a S \n S --> T \n S --> T S")
+    assert checks.unparsable(grammar, datasets.Strings(["a a", "b"])) == [1]
+
+
+@pytest.mark.parametrize("boundary", [None, ";eword"])
+def test_wordsegs_marks_are_not_taken_for_symbols(tmp_path, boundary):
+    (tmp_path / "tags.txt").write_text("dh ax ;esyll ;eword\n")
+    with pytest.raises(datasets.InputError, match="line 1: ;esyll is wordseg's mark"):
+        datasets.read_strings(tmp_path / "tags.txt", boundary=boundary)
