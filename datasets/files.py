@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import re
 import unicodedata
 import uuid
 import zlib
@@ -18,15 +19,18 @@ PathLike = str | os.PathLike[str]
 MAX_BYTES = 500_000_000
 MAX_LINES = 20_000_000
 
+# Thai, Lao, Burmese and Khmer do part their words with it.
+_STRAY_SPACE = re.compile("\u200b(?![\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff])")
+
 
 def normalize(text: str) -> str:
-    """Compose accents, so that text that looks the same is the same."""
-    return unicodedata.normalize("NFC", text)
+    """Compose accents and drop stray zero-width spaces, so that what looks the same is the same."""
+    return unicodedata.normalize("NFC", _STRAY_SPACE.sub("", text) if "\u200b" in text else text)
 
 
 def is_normal(text: str) -> bool:
     """Whether `normalize` would leave the text as it is."""
-    return unicodedata.is_normalized("NFC", text)
+    return unicodedata.is_normalized("NFC", text) and not _STRAY_SPACE.search(text)
 
 
 def located(path: PathLike) -> Path:

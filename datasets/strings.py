@@ -154,6 +154,9 @@ def read_strings(
         words = (_split_at(row, boundary) for row in rows)
         return Strings.from_words(words, name, path=path, lines=lines)
     if characters and any(len(row) > 1 for row in rows):
+        if all(len(letters(word)) == 1 for row in rows for word in row):
+            # These spaces part symbols, and say nothing of words.
+            return Strings(rows, name, path=path, lines=lines)
         return Strings.from_words(rows, name, path=path, lines=lines)
     symbols = [letters(row[0]) for row in rows] if characters else rows
     return Strings(symbols, name, path=path, lines=lines)

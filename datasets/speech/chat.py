@@ -22,6 +22,7 @@ _NOT_IN_SPELLING = re.compile(r"@.*|\$.*|\(\.+\)|↫[^↫]*↫|[():^“”\"‹�
 _MOR = re.compile(r"((?:[^|#]+#)*)([^|]*)\|(.[^&=-]*)([^=]*)")
 _COMPOUND_TAG = re.compile(r"\+[^|+]*\|")
 _UNIVERSAL_TAG = re.compile(r"[\s~](?:noun|verb|pron|propn|intj)\|")
+_OLD_TAG = re.compile(r"(?<![^\s~])(?:v|n|pro)[|:]")
 _PRECLITIC = re.compile(r"(?<=['’])(?=.)")
 _ELIDED = re.compile(r"(?:[cdjlmnst]|\w*qu)['’]")
 _ENCLITIC = re.compile(r"(?<=.)(?=n['’]t$)|(?<=.)(?=['’](?!t$))")
@@ -52,8 +53,9 @@ def parse_chat(text: str, name: str) -> Transcript:
             skipped.append(Skip(name, line, "utterance", reason))
         elif items:
             words: list[Word] = []
+            is_universal = universal and not _OLD_TAG.search(mor)
             for word, item in zip(spoken, items, strict=True):
-                words += _analyse(word, item, universal)
+                words += _analyse(word, item, is_universal)
             utterances.append(Utterance(words, speaker, roles.get(speaker, ""), child, month))
     return Transcript(name, utterances, skipped, "CHAT")
 

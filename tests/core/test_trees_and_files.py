@@ -164,3 +164,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_stray_zero_width_space_makes_no_new_word(tmp_path):
+    (tmp_path / "t.txt").write_text("(A good)\n(A go\u200bod)\n(A ก\u200bข)\n", encoding="utf-8")
+    expected = {"(A good)": 2, "(A ก\u200bข)": 1}
+    corpus = read_trees(tmp_path / "t.txt")
+    assert dict(zip(corpus.texts, corpus.counts, strict=True)) == expected

@@ -151,3 +151,11 @@ def test_a_verb_with_no_tense_is_counted_and_not_taken_for_bare():
     assert "Skipped 1 verb tokens with neither features" in " ".join(verbs.notes)
     with pytest.raises(InputError, match="VERB alone gives no tense"):
         read_verbs(speech(("Mother", 20, "went/VERB/go")))
+
+
+def test_old_and_universal_tags_in_one_transcript(tmp_path):
+    (tmp_path / "a.cha").write_text(
+        "@Begin\n@Participants:\tMOT Mother\n*MOT:\twho rang ?\n%mor:\tpro:int|who v|ring&PAST ?\n"
+        "*MOT:\the went .\n%mor:\tpron|he-Prs-Nom-S3 verb|go-Fin-Ind-Past-S3 .\n@End\n"
+    )
+    assert read_verbs(tmp_path / "a.cha").tokens["form"].tolist() == ["rang", "went"]

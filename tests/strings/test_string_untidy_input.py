@@ -108,3 +108,9 @@ def test_wordsegs_marks_are_not_taken_for_symbols(tmp_path, boundary):
     (tmp_path / "tags.txt").write_text("dh ax ;esyll ;eword\n")
     with pytest.raises(datasets.InputError, match="line 1: ;esyll is wordseg's mark"):
         datasets.read_strings(tmp_path / "tags.txt", boundary=boundary)
+
+
+def test_spaced_letters_are_not_taken_for_true_words(tmp_path):
+    (tmp_path / "spaced.yld").write_text("a b c\nb a\n")
+    given = datasets.read_strings(tmp_path / "spaced.yld", characters=True)
+    assert vars(given) == vars(datasets.read_strings(tmp_path / "spaced.yld"))
