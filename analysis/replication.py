@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..datasets import registry
 from ..datasets.errors import InputError
-from ..datasets.files import PathLike, read_text, write_text
+from ..datasets.files import PathLike, located, read_text, write_text
 from ..inference.parallel import announce
 from .derivation import derivation_report, held_out_novelty
 from .derivation.paper import derivation_markdown, novelty_markdown
@@ -69,7 +69,7 @@ def replicate(
     if unknown := set(asked) - HEADINGS.keys():
         raise InputError(f"there is no section {min(unknown)!r}; there are {', '.join(HEADINGS)}")
     for path in (folder, childes, ratings):
-        if path is not None and not Path(path).expanduser().exists():
+        if path is not None and not located(path).exists():
             raise InputError("does not exist", path)
     options = {name: value for name, value in options.items() if value is not None}
     sections, experiments = read_sections(page), _experiments(folder, childes, ratings, options)

@@ -30,7 +30,7 @@ def normalize(text: str) -> str:
 
 def is_normal(text: str) -> bool:
     """Whether `normalize` would leave the text as it is."""
-    return unicodedata.is_normalized("NFC", text) and not _STRAY_SPACE.search(text)
+    return normalize(text) == text
 
 
 def located(path: PathLike) -> Path:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -97,13 +98,13 @@ def read_verbs(source: Speech | PathLike) -> Verbs:
     sizes = np.bincount(kind_of).tolist()
     analyses, failures = _analyse_kinds(kinds, sizes)
     notes = speech.notes
-    if untensed := sum(
-        n for kind, n in zip(kinds, sizes, strict=True) if _lacks_tense(*kind[1::2])
-    ):
+    if untensed := sum(compress(sizes, (_lacks_tense(tag, own) for _, tag, _, own in kinds))):
         notes.append(f"Skipped {untensed:,} verb tokens with neither features nor a Penn tag.")
     if not analyses:
-        cause = "; VERB alone gives no tense, which needs features or a Penn tag" * bool(untensed)
-        raise InputError(f"no English verbs were found{cause}", speech.name or None)
+        message = "no English verbs were found"
+        if untensed:
+            message += "; VERB alone gives no tense, which needs features or a Penn tag"
+        raise InputError(message, speech.name or None)
     kind_of = _mark_unchanged_pasts(tokens, kind_of, len(kinds), analyses)
 
     rows = [

@@ -83,9 +83,11 @@ class TreeKernel(Kernel[ChainState]):
         restaurant_of_rule = self.layout.rules["restaurant"]
         if (settings.restaurants, settings.base, self.by_token) == ("category", "recursive", False):
             self.closed_classes = find_closed_classes(forest, restaurant_of_rule)
-        closed = np.isin(restaurant_of_rule, [own.restaurant for own in self.closed_classes])
+        closed = [own.restaurant for own in self.closed_classes]
+        self.closed_rules = np.isin(restaurant_of_rule, closed)
         # Closed classes have a move of their own, and only a stored child can be reseated.
-        is_open = ~closed[forest.rule] & (forest.parent != NONE) & (settings.base == "recursive")
+        is_stored_child = (forest.parent != NONE) & (settings.base == "recursive")
+        is_open = is_stored_child & ~self.closed_rules[forest.rule]
         self._with_bodies = np.unique(forest.per_node(self.everyone)[is_open])
         if impossible := np.flatnonzero(self.layout.rules["prior"][forest.rule] == 0).tolist():
             rule = grammar.rules[forest.rule[impossible[0]]]

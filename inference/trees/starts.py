@@ -39,8 +39,7 @@ class Start:
         # Halting inside a closed class is stable once a, b and the coin have adapted to it, but
         # has too little mass to matter and too much for a race to tell.
         layout = kernel.layout
-        closed = np.isin(layout.rules["restaurant"], [c.restaurant for c in kernel.closed_classes])
-        inner = layout.coin_of[np.repeat(closed, np.diff(layout.first_variable))]
+        inner = layout.coin_of[np.repeat(kernel.closed_rules, np.diff(layout.first_variable))]
         coins["halt"][inner[coins["grow"][inner] > 0]] = 0
         hapax = kernel.counts[order] == 1
         for words, cut in zip((order[~hapax], order[hapax]), cuts, strict=True):
