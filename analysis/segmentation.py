@@ -5,7 +5,6 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,7 +12,7 @@ import pandas as pd
 from .. import inference
 from ..datasets import grammar_templates as templates
 from ..datasets.errors import InputError
-from ..datasets.files import PathLike
+from ..datasets.files import PathLike, located
 from ..datasets.grammar import Grammar
 from ..datasets.grammar_files import format_grammar, read_grammar
 from ..datasets.strings import Strings
@@ -54,7 +53,7 @@ def make_grammar(
             return templates.syllable_grammar(strings, vowels, levels or 0)
         case "stem-suffix":
             return templates.stem_suffix_grammar(strings)
-    if not Path(source).exists():
+    if not located(source).exists():
         raise InputError(f"is no file, nor one of the grammars {', '.join(TEMPLATES)}", source)
     return read_grammar(source)
 
