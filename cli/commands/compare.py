@@ -2,11 +2,12 @@
 
 from .. import grammar_options as grammar
 from ..common import Out, emit
+from ..tree_options import Trees
 
 
 def command(
     *,
-    trees: grammar.Trees,
+    trees: Trees,
     models: grammar.Models = None,
     settings: grammar.Settings,
     run: grammar.SeatedRun,

@@ -7,6 +7,7 @@ import typer
 
 from .. import grammar_options as grammar
 from ..common import Out, emit
+from ..tree_options import Trees
 
 Published = Annotated[
     list[Path] | None,
@@ -16,7 +17,7 @@ Published = Annotated[
 
 def command(
     *,
-    trees: grammar.Trees,
+    trees: Trees,
     models: grammar.Models = None,
     published: Published = None,
     settings: grammar.Settings,

@@ -7,6 +7,7 @@ import typer
 
 from .. import grammar_options as grammar
 from ..common import Out, emit
+from ..tree_options import Trees, read_corpus
 
 Measures = Annotated[
     list[str] | None,
@@ -30,7 +31,7 @@ Tokens = Annotated[
 
 def command(
     *,
-    trees: grammar.Trees,
+    trees: Trees,
     models: grammar.Models = None,
     measures: Measures = None,
     test: Test = None,
@@ -44,7 +45,7 @@ def command(
 ) -> None:
     """Rank theories by held-out words and by evidence, and check what corpora they predict."""
     corpus, theories = trees.read(), settings.theories(models)
-    held = None if test is None else grammar.read_corpus(test)
+    held = None if test is None else read_corpus(test)
     from ...analysis.evaluation.report import MEASURES, evaluate
 
     grammar.note_fitting(theories, corpus)

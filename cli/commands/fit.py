@@ -6,11 +6,12 @@ import typer
 
 from .. import grammar_options as grammar
 from ..common import Out, emit
+from ..tree_options import Trees
 
 
 def command(
     *,
-    trees: grammar.Trees,
+    trees: Trees,
     model: Annotated[str, typer.Option(help=f"{grammar.MODEL_NAMES}.")] = "fragment-grammar",
     settings: grammar.Settings,
     run: grammar.SeatedRun,

@@ -8,6 +8,7 @@ import typer
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
 from ..common import Out, Run, emit
+from ..tree_options import Counts, read_corpus
 
 LARGE = "english-derivation-large"
 File = Annotated[
@@ -36,7 +37,7 @@ Seating = Annotated[
 def command(
     *,
     file: File = None,
-    counts: grammar.Counts = None,
+    counts: Counts = None,
     folder: Folder = None,
     sizes: Sizes = None,
     models: Models = None,
@@ -55,7 +56,7 @@ def command(
     elif folder is not None:
         raise InputError(f"--folder goes only with {LARGE}")
     else:
-        corpus = grammar.read_corpus(file, counts)
+        corpus = read_corpus(file, counts)
     grammar.note_fitting(theories, corpus)
     options = vars(run) | {"figures": out is not None}
     emit(held_out_novelty(theories, corpus, sizes, seating=seating, **options), out)

@@ -8,6 +8,7 @@ import typer
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
 from ..common import Out, data_set, emit, note, refuse
+from ..tree_options import read_corpus
 
 
 def command(
@@ -67,7 +68,7 @@ def command(
         grammar.note_fitting(theories, path or trees or "english-verbs")
     report = past_tense(
         theories,
-        grammar.read_corpus(trees) if trees else path and (data_set(path, Corpus) or path),
+        read_corpus(trees) if trees else path and (data_set(path, Corpus) or path),
         verbs=verbs or SHOWN_VERBS,
         ratings=ratings,
         figures=out is not None,
