@@ -22,11 +22,23 @@ class Adaptor(NamedTuple):
     concentration: float | None = None
 
 
+class OpenVocabulary(NamedTuple):
+    """The Pitman-Yor process from which each category draws its stems. None is learned."""
+
+    discount: float | None = None
+    concentration: float | None = None
+
+
+UNHEARD = "<unheard>"
+"""The name that stands for every stem which has not been heard."""
+
+
 @dataclass(frozen=True, init=False, repr=False)
 class Grammar:
     """Rules, written as depth-one trees, and the categories that a word may have at its root.
 
-    `weights` holds a file's number for each rule, or None where it gave none.
+    `weights` holds a file's number for each rule, or None where it gave none. A stem is a rule
+    with no variable. The stems listed are the only ones, unless the grammar is `opened`.
 
     >>> Grammar(["(N (A) ness)", "(A good)", "(A kind)"], roots=["N"]).expansions["A"]
     (Tree.parse('(A good)'), Tree.parse('(A kind)'))
@@ -36,6 +48,7 @@ class Grammar:
     roots: tuple[str, ...]
     weights: tuple[float | None, ...]
     adaptors: tuple[Adaptor, ...]
+    open: OpenVocabulary | None
 
     def __init__(
         self,
@@ -43,6 +56,7 @@ class Grammar:
         roots: Iterable[str] | None = None,
         weights: Iterable[float | None] | None = None,
         adaptors: Iterable[Adaptor] = (),
+        open: Iterable[float | None] | None = None,
     ) -> None:
         """With no `roots`, the category of the first rule is the only one."""
         trees = tuple(map(as_tree, rules))
@@ -54,6 +68,7 @@ class Grammar:
         given = [None] * len(trees) if weights is None else weights
         object.__setattr__(self, "weights", tuple(w if w is None else float(w) for w in given))
         object.__setattr__(self, "adaptors", tuple(Adaptor(*adaptor) for adaptor in adaptors))
+        object.__setattr__(self, "open", None if open is None else OpenVocabulary(*open))
         self._validate()
 
     @staticmethod
@@ -65,6 +80,28 @@ class Grammar:
         # Saved fits number the rules of a corpus this way.
         rules = {node.rule: None for tree in trees for node in tree.subtrees() if node.children}
         return Grammar(rules, sorted({tree.label for tree in trees}))
+
+    def opened(self, discount: float | None = None, concentration: float | None = None) -> Grammar:
+        """The same rules, with room for unheard stems in each category that has stems.
+
+        How often a stem is new is learned, unless the two numbers fix it.
+
+        >>> Grammar(["(N (A) ness)", "(A good)"]).opened().unheard
+        (Tree.parse('(A <unheard>)'),)
+        """
+        vocabulary = OpenVocabulary(discount, concentration)
+        return Grammar(self.rules, self.roots, self.weights, self.adaptors, vocabulary)
+
+    @cached_property
+    def open_categories(self) -> tuple[str, ...]:
+        """The categories that can have unheard stems, in the order of `categories`."""
+        found = {rule.label for rule in self.rules if not rule.branches} if self.open else set()
+        return tuple(category for category in self.categories if category in found)
+
+    @cached_property
+    def unheard(self) -> tuple[Tree, ...]:
+        """For each open category, a rule that stands for all its unheard stems."""
+        return tuple(Tree(category, (UNHEARD,)) for category in self.open_categories)
 
     @cached_property
     def expansions(self) -> Mapping[str, tuple[Tree, ...]]:
@@ -96,6 +133,7 @@ class Grammar:
             "roots": list(self.roots),
             "weights": list(self.weights),
             "adaptors": [list(adaptor) for adaptor in self.adaptors],
+            **({"open": list(self.open)} if self.open else {}),
         }
 
     def __repr__(self) -> str:
@@ -114,6 +152,11 @@ class Grammar:
             raise InputError(f"{len(self.weights)} weights were given for {len(self.rules)} rules")
         if not self.roots:
             raise InputError("the grammar has no root category")
+        discount, concentration = self.open or OpenVocabulary()
+        if discount is not None and not 0 <= discount < 1:
+            raise InputError(f"the stems' discount must be at least 0 and below 1, not {discount}")
+        if concentration is not None and not 0 < concentration < math.inf:
+            raise InputError(f"the stems' concentration must be positive, not {concentration}")
         needed = list(self.roots)
         for number, (rule, weight) in enumerate(zip(self.rules, self.weights, strict=True)):
             branches = rule.branches

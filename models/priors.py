@@ -62,6 +62,8 @@ class Normal(Prior):
 
 DEFAULT_DISCOUNT = Beta(1.0, 1.0)
 DEFAULT_CONCENTRATION = LogNormal(math.log(100), 2.0)
+STEM_CONCENTRATION = LogNormal(math.log(10), 3.0)
+"""Wide enough for a closed class of one ending, and for a dictionary's nouns."""
 
 
 def as_prior(value: Any) -> Any:

@@ -11,7 +11,7 @@ from ..datasets.grammar import Grammar, affix_name
 from ..datasets.tree import Tree
 from .base import require_fraction, require_positive
 from .places import Slot
-from .priors import Beta, Gamma, LogNormal, Prior, as_prior
+from .priors import DEFAULT_DISCOUNT, STEM_CONCENTRATION, Beta, Gamma, LogNormal, Prior, as_prior
 
 Value = TypeVar("Value")
 
@@ -49,6 +49,27 @@ def rule_weights(grammar: Grammar, prior: RulePrior) -> list[float]:
         given = zip(grammar.rules, rule_weights(grammar, 1.0), strict=True)
         return [lookup(prior, rule, weight) for rule, weight in given]
     return [prior if weight is None else weight for weight in grammar.weights]
+
+
+def stem_weights(grammar: Grammar, prior: RulePrior) -> dict[str, float]:
+    """Each open category's Dirichlet weight for "a stem", whichever stem it is.
+
+    It equals that of the category's other rules together, so that words stay short however many
+    affixes there are.
+    """
+    others = dict.fromkeys(grammar.open_categories, 0.0)
+    for rule, weight in zip(grammar.rules, rule_weights(grammar, prior), strict=True):
+        if rule.label in others and rule.branches:
+            others[rule.label] += weight
+        elif rule.label in others and isinstance(prior, Mapping) and str(rule) in prior:
+            raise InputError(f'rule_prior names the stem {rule}, which needs vocabulary="closed"')
+    return {category: weight or 1.0 for category, weight in others.items()}
+
+
+def stem_hyperparameters(grammar: Grammar) -> tuple[float | Prior, float | Prior]:
+    """The discount and the concentration of an open vocabulary: each a number or its prior."""
+    discount, concentration = grammar.open or (None, None)
+    return DEFAULT_DISCOUNT if discount is None else discount, concentration or STEM_CONCENTRATION
 
 
 def plain_weight(prior: RulePrior) -> float:
