@@ -53,7 +53,7 @@ class CompiledParticles:
     def start(self, count: int, rng: Generator) -> list[ChainState]:
         empty = self.kernel.empty()
         values = np.multiply.outer(empty.nodes["value"], np.ones(count))
-        draw_from_prior(empty.nodes, len(empty.seats.restaurants), values, rng, {})
+        draw_from_prior(empty.nodes, empty.seats.meta["processes"][0], values, rng, {})
         states = [self.copy(empty) for _ in range(count)]
         if len(self._learned):
             for state, drawn in zip(states, values.T, strict=True):

@@ -40,12 +40,29 @@ class Histograms(NamedTuple):
     tables: Ints
 
 
+class Processes(NamedTuple):
+    """A memoizer: its name, the keys of its restaurants, and its settings."""
+
+    name: str
+    keys: Sequence[Hashable]
+    discount: Hyperparameter
+    concentration: Hyperparameter
+
+
 def lay_out(
     keys: Sequence[Hashable], discount: Hyperparameter, concentration: Hyperparameter
 ) -> Hyperparameters:
     """The nodes for the restaurants of these categories or rules, at central values."""
-    rows: list[Any] = [None] * (2 * len(keys))
-    names = [f"{kind}[{key}]" for kind in ("discount", "concentration") for key in keys]
+    nodes, names = lay_out_together(Processes("", keys, discount, concentration))
+    return Hyperparameters(nodes, [name.removeprefix("/") for name in names])
+
+
+def lay_out_together(*memoizers: Processes) -> Hyperparameters:
+    """The same for several memoizers in turn. Each name begins with its memoizer's."""
+    kinds = {"discount": DEFAULT_DISCOUNT, "concentration": DEFAULT_CONCENTRATION}
+    owners = [(kind, own, key) for kind in kinds for own in memoizers for key in own.keys]
+    rows: list[Any] = [None] * len(owners)
+    names = [f"{own.name}/{kind}[{key}]" for kind, own, key in owners]
     parents: dict[tuple[str, float | Prior], int] = {}
 
     def row(stem: str, prior: float | Prior) -> tuple[float, int, int, int]:
@@ -66,14 +83,10 @@ def lay_out(
             parents[name, prior] = len(rows) - 1
         return parents[name, prior]
 
-    kinds = [
-        ("discount", discount, DEFAULT_DISCOUNT),
-        ("concentration", concentration, DEFAULT_CONCENTRATION),
-    ]
-    for half, (kind, setting, default) in enumerate(kinds):
-        for number, key in enumerate(keys):
-            prior = lookup(setting, key, default)
-            rows[half * len(keys) + number] = row(shared_name(kind, setting, prior), prior)
+    for number, (kind, own, key) in enumerate(owners):
+        setting = getattr(own, kind)
+        prior = lookup(setting, key, kinds[kind])
+        rows[number] = row(shared_name(f"{own.name}/{kind}", setting, prior), prior)
     return Hyperparameters(np.array(rows, NODE), names)
 
 

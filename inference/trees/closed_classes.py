@@ -16,7 +16,7 @@ from ..grammar.forest import Forest
 from ..numerics import hyperparameters as hyper
 from ..numerics.jit import compiled, helper, inline
 from .bodies import take_fragment
-from .counts import TABLE, finish, flip_share, new_table, promote, record, rule_share
+from .counts import TABLE, count_rule, finish, flip_share, new_table, promote, record, rule_share
 from .rows import view
 from .scaled import ONE, by, log
 from .state import NONE, SMALL_WORD, State, record_of
@@ -109,7 +109,7 @@ def reseat_closed_class(
     left = _tables_left(state, menu.dishes, closed.restaurant)
 
     restaurant = s.restaurants[closed.restaurant]
-    discount, concentration = closed.restaurant, len(state.restaurants) + closed.restaurant
+    discount, concentration = closed.restaurant, s.meta[0].processes + closed.restaurant
     usual_reach, widest_turn = (1.0, 0.05) if closed.nested else (2.0, 0.5)
     luck, turn = np.empty(room), 0.0
     for place in range(room):
@@ -192,9 +192,7 @@ def _shuffle(values: Ints, first: int, end: int, rng: Generator) -> None:
 def _count_bodies(s: State, menu: _Menu, number: int, tables: int) -> None:
     """Count the rule and the coins of that many more tables of a dish."""
     dish = menu.dishes[number]
-    rule = s.rules[dish.rule]
-    rule.uses += tables
-    s.categories[rule.category].uses += tables
+    count_rule(s, dish.rule, tables)
     for at in range(dish.first + 1, dish.end):
         part = menu.parts[at]
         if part.parent == dish.first:
@@ -242,7 +240,7 @@ def _tables_left(state: State, dishes: Any, restaurant: int) -> hyper.Histograms
         while table != NONE and dish.restaurant == restaurant:
             sizes[found], table = state.tables[table].customers, state.tables[table].next
             found += 1
-    return hyper.histograms(np.full(found, restaurant), sizes, len(state.restaurants))
+    return hyper.histograms(np.full(found, restaurant), sizes, state.meta[0].processes)
 
 
 @inline

@@ -3,7 +3,7 @@
 import math
 
 from ..numerics.jit import helper, inline
-from .scaled import ZERO, Scaled, by, over, plus, rising, scaled
+from .scaled import ZERO, Scaled, by, over, plus, rising, scaled, times
 from .state import NONE, State
 
 RULE, GROWN, HALTED, TABLE = range(4)
@@ -11,9 +11,22 @@ RULE, GROWN, HALTED, TABLE = range(4)
 
 @inline
 def _rule_odds(s: State, number: int) -> tuple[float, float]:
+    """An open stem is first chosen as "a stem"."""
     rule = s.rules[number]
     category = s.categories[rule.category]
-    return rule.prior + rule.uses, category.prior + category.uses
+    uses = category.stem_uses if rule.open else rule.uses
+    return rule.prior + uses, category.prior + category.uses
+
+
+@inline
+def _stem_odds(s: State, number: int) -> tuple[float, float]:
+    """Which stem it is, in an open vocabulary. One that is not in use is a new one."""
+    rule = s.rules[number]
+    category = s.categories[rule.category]
+    weight = rule.uses - category.discount
+    if rule.uses == 0:
+        weight = category.concentration + category.discount * category.stems
+    return weight, category.concentration + category.stem_uses
 
 
 @inline
@@ -30,6 +43,9 @@ def _flip_odds(s: State, number: int, grown: bool) -> tuple[float, float]:
 def rule_share(s: State, number: int) -> float:
     """The probability that a rule's category chooses it next."""
     weight, total = _rule_odds(s, number)
+    if s.rules[number].open:
+        own, stems = _stem_odds(s, number)
+        return weight * own / (total * stems)
     return weight / total
 
 
@@ -50,8 +66,20 @@ def _repeats(weight: float, total: float, count: int) -> Scaled:
 @inline
 def rule_chance(s: State, number: int, count: int) -> Scaled:
     """The probability that a rule's category chooses it that many times running."""
+    if count == 1:
+        return scaled(rule_share(s, number), 0.0)
+    return _rule_repeats(s, number, count)
+
+
+@helper
+def _rule_repeats(s: State, number: int, count: int) -> Scaled:
     weight, total = _rule_odds(s, number)
-    return _repeats(weight, total, count)
+    chance, rule = _repeats(weight, total, count), s.rules[number]
+    if not rule.open:
+        return chance
+    own, stems = _stem_odds(s, number)
+    again = rule.uses + 1.0 - s.categories[rule.category].discount
+    return times(by(chance, own / stems), _repeats(again, stems + 1.0, count - 1))
 
 
 @inline
@@ -98,10 +126,21 @@ def _joinable_together(s: State, number: int, block: int, discount: float) -> Sc
 
 
 @inline
+def count_rule(s: State, number: int, change: int) -> None:
+    """Count that many more uses of a rule, without logging it."""
+    rule = s.rules[number]
+    category = s.categories[rule.category]
+    if rule.open:
+        category.stems += int(rule.uses == 0) - int(rule.uses + change == 0)
+        category.stem_uses += change
+    rule.uses += change
+    category.uses += change
+
+
+@inline
 def _apply(s: State, kind: int, target: int, change: int, loose: int) -> None:
     if kind == RULE:
-        s.rules[target].uses += change
-        s.categories[s.rules[target].category].uses += change
+        count_rule(s, target, change)
     elif kind == GROWN:
         s.coins[target].grown += change
     elif kind == HALTED:

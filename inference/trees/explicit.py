@@ -59,7 +59,7 @@ def spell_out(layout: Layout, corpus: Corpus, arrays: Arrays) -> Seating:
             words.append(SeatedWord(fragments, draw_loose(draws)))
     nodes, names = layout.hyperparameters
     learned = np.flatnonzero(nodes["family"])
-    values = {f"seat/{names[node]}": float(arrays["hyperparameters"][node]) for node in learned}
+    values = {names[node]: float(arrays["hyperparameters"][node]) for node in learned}
     return Seating(tuple(tables), tuple(words), values)
 
 
@@ -124,9 +124,7 @@ def count_up(layout: Layout, corpus: Corpus, seating: Seating, by_token: bool) -
         "analysis_tokens": np.array([tokens for _, tokens in slots]),
         "cuts": np.concatenate([cuts for (cuts, _), _ in slots]),
         "seats": np.concatenate([seats for (_, seats), _ in slots]),
-        "hyperparameters": np.array(
-            [seating.hyperparameters.get(f"seat/{n}", v) for n, v in given]
-        ),
+        "hyperparameters": np.array([seating.hyperparameters.get(n, v) for n, v in given]),
     }
 
 

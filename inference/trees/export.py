@@ -101,17 +101,26 @@ def intern_all(state: State, arrays: Arrays, saved_rules: int) -> Ints:
     return numbers
 
 
+@compiled
 def set_hyperparameters(state: State, values: Floats) -> None:
-    """Give each restaurant its discount and concentration, from the nodes' values."""
-    count = len(state.restaurants)
-    state.restaurants["discount"] = values[:count]
-    state.restaurants["concentration"] = values[count : 2 * count]
-    state.meta["epoch"] = state.meta["epoch"] % 2**20 + 1
+    """Give each process its discount and concentration, from the nodes' values."""
+    count = state.meta[0].processes
+    for number in range(len(state.restaurants)):
+        restaurant = state.restaurants[number]
+        restaurant.discount, restaurant.concentration = values[number], values[count + number]
+    for category in state.categories:
+        if category.process != NONE:
+            category.discount = values[category.process]
+            category.concentration = values[count + category.process]
+    state.meta[0].epoch = state.meta[0].epoch % 2**20 + 1
 
 
 def _import_uses(state: State, arrays: Arrays, saved_rules: int) -> None:
     state.rules["uses"][:saved_rules] = arrays["rule_uses"]
-    state.categories["uses"] = np.bincount(state.rules["category"], state.rules["uses"])
+    category, uses, is_open = (state.rules[name] for name in ("category", "uses", "open"))
+    totals = {"uses": uses, "stem_uses": uses * is_open, "stems": (uses > 0) * is_open}
+    for name, counts in totals.items():
+        state.categories[name] = np.bincount(category, counts)
     state.coins["grown"], state.coins["halted"] = arrays["grown"], arrays["halted"]
 
 

@@ -85,8 +85,8 @@ class TreeFit(SampledFit, GrammarFit):
         return analyses_table(zip(ways, scores, strict=True), total)
 
     def automaton(self, state: int) -> Automaton:
-        sampler = self.sampler
-        return prediction.automaton(sampler.layout, self.snapshots[state], sampler.roots.weights)
+        snapshot, roots = self.snapshots[state], self.sampler.roots.weights
+        return prediction.automaton(self._with_unheard, snapshot, roots)
 
     def describe(self) -> Contents:
         contents = super().describe()
@@ -98,6 +98,10 @@ class TreeFit(SampledFit, GrammarFit):
         left, right, means = prediction.mean_lexicon(self.sampler.layout, self.snapshots)
         trees, stored = pair_trees(self.grammar.rules, left, right), np.flatnonzero(means[1])
         return lexicon_table([trees[pair] for pair in stored], *means[:, stored])
+
+    @cached_property
+    def _with_unheard(self) -> Layout:
+        return self._layout(self.grammar.unheard)
 
     def _layout(self, made_up: Sequence[Tree]) -> Layout:
         return Layout(self.model, self.grammar, made_up) if made_up else self.sampler.layout

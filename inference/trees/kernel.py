@@ -192,25 +192,30 @@ class TreeKernel(Kernel[ChainState]):
         scores = np.empty(len(self.words))
         state.seats = seats = run_pass(sweeps.score_words, state.seats, self.everyone, scores)
         values, count = state.nodes["value"], len(seats.restaurants)
-        names = self.layout.hyperparameters.names
-        shared = 2 * count + np.flatnonzero(state.nodes["family"][2 * count :])
+        names, processes = self.layout.hyperparameters.names, seats.meta["processes"][0]
+        shared = 2 * processes + np.flatnonzero(state.nodes["family"][2 * processes :])
+        discounts, concentrations = values[: 2 * processes].reshape(2, -1)
+        stems = {"stem_discount": discounts[count:], "stem_concentration": concentrations[count:]}
         return {
             "log_joint": self.log_joint(state),
             "n_tables": seats.restaurants["tables"].sum(),
             "tables": seats.restaurants["tables"],
-            "discount": values[:count],
-            "concentration": values[count : 2 * count],
-            **{names[node]: values[node] for node in shared},
+            "discount": discounts[:count],
+            "concentration": concentrations[:count],
+            **(stems if processes > count else {}),
+            **{names[node].removeprefix("seat/"): values[node] for node in shared},
             **self.novelty.observe(self.roots.weights, scores, self._rule_masses(seats)),
         }
 
     def dims(self) -> Mapping[str, Sequence[str]]:
         by_restaurant = dict.fromkeys(["tables", "discount", "concentration"], ("restaurant",))
-        return {**by_restaurant, **self.novelty.dims}
+        by_category = dict.fromkeys(["stem_discount", "stem_concentration"], ("stem_category",))
+        return {**by_restaurant, **by_category, **self.novelty.dims}
 
     def coords(self) -> Mapping[str, Sequence[Any]]:
         labels = [self.layout.grammar.affixes.get(key, str(key)) for key in self._keys]
-        return {"restaurant": labels, "affix": self.novelty.names}
+        stems = self.layout.grammar.open_categories
+        return {"restaurant": labels, "stem_category": stems, "affix": self.novelty.names}
 
     def monitored(self, posterior: xr.Dataset) -> xr.Dataset:
         return base.monitored(posterior)
@@ -243,7 +248,7 @@ class TreeKernel(Kernel[ChainState]):
 
     def _histograms(self, state: ChainState) -> hyper.Histograms:
         restaurants, sizes = sweeps.table_sizes(state.seats)
-        return hyper.histograms(restaurants, sizes, len(state.seats.restaurants))
+        return hyper.histograms(restaurants, sizes, state.seats.meta["processes"][0])
 
     def _rule_masses(self, seats: State) -> Floats:
         """The chance of each affix at the top of a fragment of its category."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,19 @@ from ...datasets.tree import Tree
 from ...models.fragment_grammar import FragmentGrammar
 from ...models.grammar_model import GrammarModel
 from ...models.places import slots
-from ...models.settings import DEFAULT_COIN, lookup, plain_weight, require_known_keys, rule_weights
+from ...models.settings import (
+    DEFAULT_COIN,
+    lookup,
+    plain_weight,
+    require_known_keys,
+    rule_weights,
+    stem_hyperparameters,
+    stem_weights,
+)
 from ..grammar.automaton import Ints
 from ..grammar.forest import Forest, rule_categories, variable_categories
 from ..grammar.seating import restaurant_key
-from ..numerics.hyperparameters import lay_out
+from ..numerics.hyperparameters import Processes, lay_out_together
 from . import state as records
 from .state import MOST_FORMS, MOST_PARTS, NONE, SMALL_WORD, State
 
@@ -43,7 +52,9 @@ class Layout:
         keys = [restaurant_key(settings, rule) for rule in trees]
         self.keys: list[Hashable] = [key for key in dict.fromkeys(keys) if key is not None]
         number = {key: at for at, key in enumerate(self.keys)}
-        self.hyperparameters = lay_out(self.keys, settings.discount, settings.concentration)
+        restaurants = Processes("seat", self.keys, settings.discount, settings.concentration)
+        stems = Processes("stem", grammar.open_categories, *stem_hyperparameters(grammar))
+        self.hyperparameters = lay_out_together(restaurants, stems)
 
         self.rules = np.zeros(len(trees), records.RULE)
         plain = plain_weight(settings.rule_prior)
@@ -52,8 +63,10 @@ class Layout:
         ]
         self.rules["category"] = rule_categories(trees, grammar)
         self.rules["restaurant"] = [number.get(key, NONE) for key in keys]
+        self.categories = self._open_vocabulary(stem_weights(grammar, settings.rule_prior))
 
         self.first_variable, self.variable_category = variable_categories(grammar)
+        self.first_variable = np.pad(self.first_variable, (0, len(made_up)), "edge")
         self.coin_of = np.arange(len(self.variable_category))
         coin_keys: Sequence[Hashable] = [slot for rule in grammar.rules for slot in slots(rule)]
         if settings.coins == "category":
@@ -67,6 +80,12 @@ class Layout:
         if settings.memoized is not None:
             storable = trees if settings.restaurants == "rule" else grammar.categories
             require_known_keys("memoized", dict.fromkeys(settings.memoized), storable)
+
+    @cached_property
+    def with_made_up(self) -> Grammar:
+        """The grammar with the made-up rules after its own."""
+        is_same = len(self.rule_trees) == len(self.grammar.rules)
+        return self.grammar if is_same else Grammar(self.rule_trees, self.grammar.roots)
 
     def words(self, forest: Forest, most_analyses: Ints | None = None) -> tuple[Any, Any]:
         """The word and node records of a forest, with room for that many analyses of each."""
@@ -109,8 +128,7 @@ class Layout:
         meta["rules"] = meta["pairs"] = rules
         meta["bucket_mask"] = 2 ** int(pairs + 1).bit_length() - 1
         meta["spare_table"], meta["epoch"] = NONE, 1
-        categories = np.zeros(len(self.grammar.categories), records.CATEGORY)
-        categories["prior"] = np.bincount(self.rules["category"], self.rules["prior"])
+        meta["processes"] = len(self.keys) + len(self.grammar.open_categories)
         pool = np.zeros(rules + pairs + 8 * largest, records.PAIR)
         pool["rule"][:rules] = np.arange(rules)
         pool["left"][:rules] = pool["right"][:rules] = pool["first_table"][:rules] = NONE
@@ -125,7 +143,7 @@ class Layout:
             slots=np.zeros(slots, records.SLOT),
             cells=np.zeros(cells, records.CELL),
             rules=self.rules.copy(),
-            categories=categories,
+            categories=self.categories.copy(),
             coins=self.coins.copy(),
             restaurants=np.zeros(len(self.keys), records.RESTAURANT),
             pairs=pool,
@@ -137,6 +155,18 @@ class Layout:
             log=np.zeros(8 * max(MOST_PARTS, MOST_FORMS) * (largest + 1), records.ENTRY),
         )
         return _measured(state)
+
+    def _open_vocabulary(self, weights: Mapping[str, float]) -> Any:
+        """Mark the open stems, and give the categories' records."""
+        rules, names = self.rules, self.grammar.categories
+        categories = np.zeros(len(names), records.CATEGORY)
+        a_stem = np.array([weights.get(name, 0.0) for name in names])
+        is_stem = np.array([not rule.branches for rule in self.rule_trees])
+        rules["open"] = is_open = is_stem & (a_stem[rules["category"]] > 0)
+        rules["prior"][is_open] = a_stem[rules["category"][is_open]]
+        categories["prior"] = a_stem + np.bincount(rules["category"], rules["prior"] * ~is_open)
+        categories["process"] = np.where(a_stem, len(self.keys) + np.cumsum(a_stem > 0) - 1, NONE)
+        return categories
 
     def _coin(self, key: Hashable) -> tuple[float, float, int, int, int]:
         prior: Any = lookup(self.model.grow_prior, key, DEFAULT_COIN)

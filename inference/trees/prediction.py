@@ -103,7 +103,7 @@ def mean_lexicon(layout: Layout, snapshots: Sequence[Arrays]) -> tuple[Ints, Int
 def automaton(layout: Layout, snapshot: Arrays, root_weights: Floats) -> Automaton:
     """One draw. After the categories come states for the fragments, then for a PCFG base."""
     state = next(frozen_states(layout, [snapshot]))
-    stored, fresh, chosen, grows = _frozen_weights(state)
+    stored, fresh, chosen, grows = _frozen_weights(state, len(layout.grammar.rules))
     pairs, category = state.pairs[: len(stored)], layout.rules["category"].astype(np.int64)
     rules, offset = np.arange(len(category)), len(layout.grammar.categories)
     used, arity = np.flatnonzero(stored), np.diff(layout.first_variable)
@@ -128,7 +128,7 @@ def automaton(layout: Layout, snapshot: Arrays, root_weights: Floats) -> Automat
         parts.append(Productions(bare + category, rules, chosen, below := slots))
     # Under the recursive base a child has the same law whether it is grown or left open.
     parts.append(Productions(category, rules, fresh, below))
-    return Automaton.join(layout.grammar, root_weights, *parts)
+    return Automaton.join(layout.with_made_up, root_weights, *parts)
 
 
 def _passes(heads: Ints, weights: Floats, children: Ints) -> Productions:
@@ -183,7 +183,7 @@ def _fragment_chances(state: State, first_variable: Ints, coin_of: Ints) -> Floa
 
 
 @compiled
-def _frozen_weights(state: State) -> tuple[Floats, Floats, Floats, Floats]:
+def _frozen_weights(state: State, listed: int) -> tuple[Floats, Floats, Floats, Floats]:
     """The chances of reusing each pair, computing with each rule, each bare rule, and growing."""
     s = view(state)
     stored, grows = np.zeros(s.meta[0].pairs), np.zeros(len(state.coins))
@@ -194,6 +194,9 @@ def _frozen_weights(state: State) -> tuple[Floats, Floats, Floats, Floats]:
             stored[pair] = ratio(s.values[0].draw, ONE)
     for rule in range(len(fresh)):
         weigh_draw(s, 0, rule, 1, ZERO, ONE, ONE)
+        # The chance of a new stem goes to the made-up rule that stands for them all.
+        if rule < listed and s.rules[rule].open and s.rules[rule].uses == 0:
+            continue
         fresh[rule], chosen[rule] = ratio(s.values[0].draw, ONE), rule_share(s, rule)
     for coin in range(len(grows)):
         grows[coin] = flip_share(s, coin, True)

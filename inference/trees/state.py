@@ -21,9 +21,10 @@ def record_of(**fields: str) -> np.dtype[Any]:
 
 META = record_of(
     i8="by_token per_rule pcfg unstored_rules can_halt rules pairs pair_room bucket_mask "
-    "tables table_room spare_table match_room lacking logged epoch proposed accepted"
+    "tables table_room spare_table match_room lacking logged epoch proposed accepted processes"
 )
-"""The variant, how full each pool is, and counts of proposals."""
+"""The variant, how full each pool is, and counts of proposals. `processes` counts the Pitman-Yor
+processes: the restaurants, and then each open category's process of stems."""
 WORD = record_of(i8="tokens first_cell", i4="first_node nodes first_slot slots repeats")
 """`tokens` are those now seated. A word `repeats` if it uses some count twice."""
 NODE = record_of(i4="rule parent end coin mirror mirror_at")
@@ -32,8 +33,11 @@ SLOT = record_of(i8="tokens")
 """The tokens of a word that share one analysis. A slot has a cell for each node."""
 CELL = record_of(i4="table", b1="cut")
 """`cut` marks the root of a fragment. By type, `table` is where the word's own tokens sit."""
-RULE = record_of(f8="prior", i8="uses", i4="category restaurant")
-CATEGORY = record_of(f8="prior", i8="uses")
+RULE = record_of(f8="prior", i8="uses", i4="category restaurant", b1="open")
+"""The stems of an open vocabulary are `open`, and share the `prior` of "a stem"."""
+CATEGORY = record_of(f8="prior discount concentration", i8="uses stem_uses stems process")
+"""In an open category, `stem_uses` of the `uses` chose a stem, and `stems` distinct ones. The
+discount and concentration are those of its `process` of stems, which is NONE if it is closed."""
 COIN = record_of(f8="grow halt", i8="grown halted learns")
 RESTAURANT = record_of(f8="discount concentration", i8="customers tables")
 PAIR = record_of(

@@ -155,10 +155,14 @@ def score_words(state: State, done: int, words: Ints, scores: Floats) -> int:
 def log_rules_and_coins(rules: Any, categories: Any, coins: Any) -> float:
     """The rules' and coins' part of the log joint."""
     total = 0.0
+    a_stem = np.ones(len(categories))
     for rule in rules:
-        if rule.uses:
+        if rule.open:
+            a_stem[rule.category] = rule.prior
+        elif rule.uses:
             total += log_rising(rule.prior, rule.uses)
-    for category in categories:
+    for number, category in enumerate(categories):
+        total += log_rising(a_stem[number], category.stem_uses)
         total -= log_rising(category.prior, category.uses)
     for coin in coins:
         if coin.learns:
@@ -172,9 +176,14 @@ def log_rules_and_coins(rules: Any, categories: Any, coins: Any) -> float:
 
 @compiled
 def table_sizes(state: State) -> tuple[Ints, Ints]:
-    """Each table's restaurant and size. Tables that are not in use have size zero."""
+    """Each table's process and size, or zero. An open stem is a table that seats its uses."""
     s, count = view(state), state.meta[0].tables
-    restaurants, sizes = np.empty(count, np.int64), np.empty(count, np.int64)
+    restaurants = np.zeros(count + len(state.rules), np.int64)
+    sizes = np.zeros(count + len(state.rules), np.int64)
+    for number, rule in enumerate(state.rules):
+        if rule.open:
+            restaurants[count + number] = s.categories[rule.category].process
+            sizes[count + number] = rule.uses
     for number in range(count):
         table = s.tables[number]
         sizes[number] = table.customers
