@@ -3,7 +3,7 @@
 import math
 
 from ..numerics.jit import helper, inline
-from .scaled import ZERO, Scaled, by, over, plus, rising, scaled, times
+from .scaled import ONE, ZERO, Scaled, by, over, plus, rising, scaled
 from .state import NONE, State
 
 RULE, GROWN, HALTED, TABLE = range(4)
@@ -11,18 +11,11 @@ RULE, GROWN, HALTED, TABLE = range(4)
 
 @inline
 def _rule_odds(s: State, number: int) -> tuple[float, float]:
-    """An open stem is first chosen as "a stem"."""
+    """An open stem competes with other stems alone, and one that is not in use is a new one."""
     rule = s.rules[number]
     category = s.categories[rule.category]
-    uses = category.stem_uses if rule.open else rule.uses
-    return rule.prior + uses, category.prior + category.uses
-
-
-@inline
-def _stem_odds(s: State, number: int) -> tuple[float, float]:
-    """Which stem it is, in an open vocabulary. One that is not in use is a new one."""
-    rule = s.rules[number]
-    category = s.categories[rule.category]
+    if not rule.open:
+        return rule.prior + rule.uses, category.prior + category.uses
     weight = rule.uses - category.discount
     if rule.uses == 0:
         weight = category.concentration + category.discount * category.stems
@@ -43,9 +36,6 @@ def _flip_odds(s: State, number: int, grown: bool) -> tuple[float, float]:
 def rule_share(s: State, number: int) -> float:
     """The probability that a rule's category chooses it next."""
     weight, total = _rule_odds(s, number)
-    if s.rules[number].open:
-        own, stems = _stem_odds(s, number)
-        return weight * own / (total * stems)
     return weight / total
 
 
@@ -66,20 +56,12 @@ def _repeats(weight: float, total: float, count: int) -> Scaled:
 @inline
 def rule_chance(s: State, number: int, count: int) -> Scaled:
     """The probability that a rule's category chooses it that many times running."""
-    if count == 1:
-        return scaled(rule_share(s, number), 0.0)
-    return _rule_repeats(s, number, count)
-
-
-@helper
-def _rule_repeats(s: State, number: int, count: int) -> Scaled:
     weight, total = _rule_odds(s, number)
-    chance, rule = _repeats(weight, total, count), s.rules[number]
-    if not rule.open:
-        return chance
-    own, stems = _stem_odds(s, number)
-    again = rule.uses + 1.0 - s.categories[rule.category].discount
-    return times(by(chance, own / stems), _repeats(again, stems + 1.0, count - 1))
+    rule = s.rules[number]
+    if count > 1 and rule.open and rule.uses == 0:
+        again = 1.0 - s.categories[rule.category].discount
+        return by(_repeats(again, total + 1.0, count - 1), weight / total)
+    return _repeats(weight, total, count)
 
 
 @inline
@@ -89,6 +71,13 @@ def flip_chance(s: State, number: int, grown: bool, count: int) -> Scaled:
     if not s.coins[number].learns:
         return scaled(weight, 0.0 if count == 1 else (count - 1) * math.log(weight))
     return _repeats(weight, total, count)
+
+
+@inline
+def kind_chance(s: State, number: int, count: int) -> Scaled:
+    """The probability that so many draws are all open stems, or all not, as this rule is."""
+    rule = s.rules[number]
+    return ONE if rule.kind == NONE else flip_chance(s, rule.kind, rule.open, count)
 
 
 @inline
@@ -133,8 +122,9 @@ def count_rule(s: State, number: int, change: int) -> None:
     if rule.open:
         category.stems += int(rule.uses == 0) - int(rule.uses + change == 0)
         category.stem_uses += change
+    else:
+        category.uses += change
     rule.uses += change
-    category.uses += change
 
 
 @inline

@@ -12,7 +12,7 @@ from ...datasets.tree import Tree
 from ..chains import Arrays
 from ..grammar.analyses import cut_into_fragments
 from ..grammar.automaton import Ints
-from ..grammar.seating import SeatedTable, SeatedWord, Seating, restaurant_key
+from ..grammar.seating import SeatedTable, SeatedWord, Seating
 from .layout import Layout
 from .state import NONE
 
@@ -85,6 +85,8 @@ def count_up(layout: Layout, corpus: Corpus, seating: Seating, by_token: bool) -
         for piece, stored in pieces:
             uses[index[piece.rule]] += times * (per_rule or not stored)
             count_coins(piece, times * (not stored))
+            if (rule := layout.rules[index[piece.rule]])["kind"] != NONE:
+                flips[int(not rule["open"]), rule["kind"]] += times
 
     pairs = np.array([number(table.fragment) for table in seating.tables], np.int64)
     rank = np.argsort(order := np.argsort(pairs, kind="stable"))
@@ -130,7 +132,7 @@ def count_up(layout: Layout, corpus: Corpus, seating: Seating, by_token: bool) -
 
 def _draws(layout: Layout, fragment: Tree, may_store: bool) -> Iterator[tuple[Tree, bool]]:
     """What drawing a fragment reaches without opening a table, and whether each is stored."""
-    stored = may_store and restaurant_key(layout.model, fragment.rule) is not None
+    stored = may_store and layout.restaurant_of(fragment.rule) is not None
     yield fragment, stored
     if not stored:
         yield from _below(layout, fragment)

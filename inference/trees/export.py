@@ -118,7 +118,7 @@ def set_hyperparameters(state: State, values: Floats) -> None:
 def _import_uses(state: State, arrays: Arrays, saved_rules: int) -> None:
     state.rules["uses"][:saved_rules] = arrays["rule_uses"]
     category, uses, is_open = (state.rules[name] for name in ("category", "uses", "open"))
-    totals = {"uses": uses, "stem_uses": uses * is_open, "stems": (uses > 0) * is_open}
+    totals = {"uses": uses * ~is_open, "stem_uses": uses * is_open, "stems": (uses > 0) * is_open}
     for name, counts in totals.items():
         state.categories[name] = np.bincount(category, counts)
     state.coins["grown"], state.coins["halted"] = arrays["grown"], arrays["halted"]

@@ -7,7 +7,7 @@ and Blunsom, 2010). With a block of one it is the predictive probability of the 
 from numpy.random import Generator
 
 from ..numerics.jit import helper, inline
-from .counts import flip_chance, joinable, rule_chance
+from .counts import flip_chance, joinable, kind_chance, rule_chance
 from .scaled import ONE, ZERO, Scaled, by, over, plus, ratio, rising, times
 from .state import NONE, State
 from .store import follow
@@ -29,9 +29,9 @@ def weigh_draw(
     and children, and `block_body` that of a block of them, for a rule that is not stored.
     """
     meta, value, number = s.meta[0], s.values[into], s.rules[rule].restaurant
-    chosen = ONE
+    chosen, kind = ONE, kind_chance(s, rule, block)
     if number == NONE or meta.per_rule or meta.pcfg:
-        chosen = rule_chance(s, rule, block)
+        chosen = times(kind, rule_chance(s, rule, block))
     if number == NONE:
         value.draw = value.grown = times(chosen, block_body)
         return
@@ -46,7 +46,7 @@ def weigh_draw(
             opening = over(opening, rising(1.0, block - 1))
     value.join, value.opening = join, opening
     draw = over(plus(join, opening), rising(restaurant.customers + concentration, block))
-    value.draw = times(draw, chosen) if meta.per_rule else draw
+    value.draw = times(draw, chosen if meta.per_rule else kind)
     value.grown = times(chosen, block_body) if meta.pcfg else value.draw
 
 

@@ -73,7 +73,7 @@ class TreeKernel(Kernel[ChainState]):
         self.max_snapshots = keep or int(np.clip(600_000 // len(self.nodes), 32, 5_000))
         # Whether rare words are stored or computed is what mixes slowest, so they move more often.
         rare = np.flatnonzero((sizes > 1) & (sizes < 8) & (self.counts <= 2))
-        can_halt = self.layout.coins["halt"].any()
+        can_halt = self.layout.can_halt
         helps = not self.by_token and can_halt and 3 * len(rare) < len(sizes)
         recurring = np.count_nonzero(self.counts > 1) if can_halt else len(corpus)
         self._in_turn, hapaxes = np.split(self.everyone, [recurring])

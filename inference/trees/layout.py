@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -51,6 +51,7 @@ class Layout:
         self.rule_trees = trees = (*grammar.rules, *made_up)
         keys = [restaurant_key(settings, rule) for rule in trees]
         self.keys: list[Hashable] = [key for key in dict.fromkeys(keys) if key is not None]
+        is_open = [rule.label in grammar.open_categories and not rule.branches for rule in trees]
         number = {key: at for at, key in enumerate(self.keys)}
         restaurants = Processes("seat", self.keys, settings.discount, settings.concentration)
         stems = Processes("stem", grammar.open_categories, *stem_hyperparameters(grammar))
@@ -62,8 +63,8 @@ class Layout:
             lookup(settings.rule_prior, rule, plain) for rule in made_up
         ]
         self.rules["category"] = rule_categories(trees, grammar)
-        self.rules["restaurant"] = [number.get(key, NONE) for key in keys]
-        self.categories = self._open_vocabulary(stem_weights(grammar, settings.rule_prior))
+        self.rules["restaurant"] = np.where(is_open, NONE, [number.get(key, NONE) for key in keys])
+        self.rules["open"] = is_open
 
         self.first_variable, self.variable_category = variable_categories(grammar)
         self.first_variable = np.pad(self.first_variable, (0, len(made_up)), "edge")
@@ -71,7 +72,19 @@ class Layout:
         coin_keys: Sequence[Hashable] = [slot for rule in grammar.rules for slot in slots(rule)]
         if settings.coins == "category":
             self.coin_of, coin_keys = self.variable_category, grammar.categories
-        self.coins = np.array([self._coin(key) for key in coin_keys], records.COIN)
+        self.categories = self._categories()
+        self.mixed_categories = [
+            name
+            for name in grammar.open_categories
+            if any(rule.branches for rule in grammar.expansions[name])
+        ]
+        """The open categories that flip a coin between a stem and another rule."""
+        kinds = {name: len(coin_keys) + at for at, name in enumerate(self.mixed_categories)}
+        self.rules["kind"] = [kinds.get(rule.label, NONE) for rule in trees]
+        weights = stem_weights(grammar, settings.rule_prior)
+        coins = [*map(self._coin, coin_keys), *((weights[k], weights[k], 0, 0, 1) for k in kinds)]
+        self.coins = np.array(coins, records.COIN)
+        self.can_halt = bool(self.coins["halt"][: len(coin_keys)].any())
 
         require_known_keys("discount", settings.discount, self.keys)
         require_known_keys("concentration", settings.concentration, self.keys)
@@ -123,8 +136,8 @@ class Layout:
         meta = np.zeros(1, records.META)
         meta["per_rule"] = self.model.restaurants == "rule"
         meta["pcfg"] = self.model.base == "pcfg"
-        meta["unstored_rules"] = (self.rules["restaurant"] == NONE).any()
-        meta["can_halt"] = (self.coins["halt"] > 0).any()
+        meta["unstored_rules"] = ((self.rules["restaurant"] == NONE) & ~self.rules["open"]).any()
+        meta["can_halt"] = self.can_halt
         meta["rules"] = meta["pairs"] = rules
         meta["bucket_mask"] = 2 ** int(pairs + 1).bit_length() - 1
         meta["spare_table"], meta["epoch"] = NONE, 1
@@ -156,17 +169,18 @@ class Layout:
         )
         return _measured(state)
 
-    def _open_vocabulary(self, weights: Mapping[str, float]) -> Any:
-        """Mark the open stems, and give the categories' records."""
-        rules, names = self.rules, self.grammar.categories
+    def _categories(self) -> Any:
+        names, rules = self.grammar.categories, self.rules
         categories = np.zeros(len(names), records.CATEGORY)
-        a_stem = np.array([weights.get(name, 0.0) for name in names])
-        is_stem = np.array([not rule.branches for rule in self.rule_trees])
-        rules["open"] = is_open = is_stem & (a_stem[rules["category"]] > 0)
-        rules["prior"][is_open] = a_stem[rules["category"][is_open]]
-        categories["prior"] = a_stem + np.bincount(rules["category"], rules["prior"] * ~is_open)
-        categories["process"] = np.where(a_stem, len(self.keys) + np.cumsum(a_stem > 0) - 1, NONE)
+        categories["prior"] = np.bincount(rules["category"], rules["prior"] * ~rules["open"])
+        processes = {k: len(self.keys) + at for at, k in enumerate(self.grammar.open_categories)}
+        categories["process"] = [processes.get(name, NONE) for name in names]
         return categories
+
+    def restaurant_of(self, rule: Tree) -> Hashable:
+        """The key of the restaurant that stores a rule's fragments, or None."""
+        is_open = rule.label in self.grammar.open_categories and not rule.branches
+        return None if is_open else restaurant_key(self.model, rule)
 
     def _coin(self, key: Hashable) -> tuple[float, float, int, int, int]:
         prior: Any = lookup(self.model.grow_prior, key, DEFAULT_COIN)

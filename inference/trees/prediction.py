@@ -15,7 +15,7 @@ from ..grammar.forest import flatten, ranges
 from ..numerics.jit import compiled
 from ..parallel import run_jobs
 from . import export
-from .counts import flip_chance, flip_share, joinable, rule_share
+from .counts import flip_chance, flip_share, joinable, kind_chance, rule_share
 from .inside import analysis_chance, inside, sample_cuts, weigh_draw
 from .layout import Layout, run_pass
 from .rows import view
@@ -97,6 +97,9 @@ def mean_lexicon(layout: Layout, snapshots: Sequence[Arrays]) -> tuple[Ints, Int
         export.import_counts(state, snapshot, rules)
         chances = _fragment_chances(state, layout.first_variable, layout.coin_of)
         totals += pairs["customers"], pairs["tables"], chances
+        # An open stem is the one table of its name in the process of stems.
+        uses = state.rules["uses"] * state.rules["open"]
+        totals[:2, :rules] += uses, uses > 0
     return pairs["left"][rules:], pairs["right"][rules:], totals / len(snapshots)
 
 
@@ -197,7 +200,8 @@ def _frozen_weights(state: State, listed: int) -> tuple[Floats, Floats, Floats, 
         # The chance of a new stem goes to the made-up rule that stands for them all.
         if rule < listed and s.rules[rule].open and s.rules[rule].uses == 0:
             continue
-        fresh[rule], chosen[rule] = ratio(s.values[0].draw, ONE), rule_share(s, rule)
+        fresh[rule] = ratio(s.values[0].draw, ONE)
+        chosen[rule] = rule_share(s, rule) * ratio(kind_chance(s, rule, 1), ONE)
     for coin in range(len(grows)):
         grows[coin] = flip_share(s, coin, True)
     return stored, fresh, chosen, grows

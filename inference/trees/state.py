@@ -33,11 +33,13 @@ SLOT = record_of(i8="tokens")
 """The tokens of a word that share one analysis. A slot has a cell for each node."""
 CELL = record_of(i4="table", b1="cut")
 """`cut` marks the root of a fragment. By type, `table` is where the word's own tokens sit."""
-RULE = record_of(f8="prior", i8="uses", i4="category restaurant", b1="open")
-"""The stems of an open vocabulary are `open`, and share the `prior` of "a stem"."""
+RULE = record_of(f8="prior", i8="uses", i4="category restaurant kind", b1="open")
+"""The stems of an open vocabulary are `open`. They have no restaurant, as their category's process
+of stems remembers them. `kind` is the coin that decides between such a stem and any other rule, or
+NONE. It counts as grown for a stem."""
 CATEGORY = record_of(f8="prior discount concentration", i8="uses stem_uses stems process")
-"""In an open category, `stem_uses` of the `uses` chose a stem, and `stems` distinct ones. The
-discount and concentration are those of its `process` of stems, which is NONE if it is closed."""
+"""An open category has drawn `stems` distinct stems `stem_uses` times, which are not among its
+`uses`. The discount and concentration are those of that `process`, which is NONE if it is closed."""
 COIN = record_of(f8="grow halt", i8="grown halted learns")
 RESTAURANT = record_of(f8="discount concentration", i8="customers tables")
 PAIR = record_of(

@@ -87,6 +87,8 @@ def _has_no_choice(s: State, number: int) -> bool:
     word = s.words[number]
     if word.nodes > 1:
         return bool(word.tokens == 0)
+    if s.rules[s.nodes[word.first_node].rule].restaurant == NONE:
+        return True
     block = 1 if s.meta[0].by_token else word.tokens
     return bool(word.tokens == 0 or s.pairs[s.nodes[word.first_node].rule].customers <= block)
 
@@ -153,16 +155,12 @@ def score_words(state: State, done: int, words: Ints, scores: Floats) -> int:
 
 @compiled
 def log_rules_and_coins(rules: Any, categories: Any, coins: Any) -> float:
-    """The rules' and coins' part of the log joint."""
+    """The rules' and coins' part of the log joint, without which open stems were drawn."""
     total = 0.0
-    a_stem = np.ones(len(categories))
     for rule in rules:
-        if rule.open:
-            a_stem[rule.category] = rule.prior
-        elif rule.uses:
+        if rule.uses and not rule.open:
             total += log_rising(rule.prior, rule.uses)
-    for number, category in enumerate(categories):
-        total += log_rising(a_stem[number], category.stem_uses)
+    for category in categories:
         total -= log_rising(category.prior, category.uses)
     for coin in coins:
         if coin.learns:
