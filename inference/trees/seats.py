@@ -165,7 +165,8 @@ def move_fragment(
                 continue
         stored = s.rules[node.rule].restaurant != NONE and (at == root or not meta.pcfg)
         table_body = body_only and at == root
-        if (rule := s.rules[node.rule]).kind != NONE and not table_body:
+        rule = s.rules[node.rule]
+        if rule.kind != NONE and not table_body:
             side = GROWN if rule.open else HALTED
             total = times(total, _count(s, side, rule.kind, sign * count, weigh))
         if not stored or (meta.per_rule and not table_body):

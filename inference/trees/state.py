@@ -39,7 +39,7 @@ of stems remembers them. `kind` is the coin that decides between such a stem and
 NONE. It counts as grown for a stem."""
 CATEGORY = record_of(f8="prior discount concentration", i8="uses stem_uses stems process")
 """An open category has drawn `stems` distinct stems `stem_uses` times, which are not among its
-`uses`. The discount and concentration are those of that `process`, which is NONE if it is closed."""
+`uses`. The discount and concentration are those of that `process`; NONE if it is closed."""
 COIN = record_of(f8="grow halt", i8="grown halted learns")
 RESTAURANT = record_of(f8="discount concentration", i8="customers tables")
 PAIR = record_of(
