@@ -99,6 +99,15 @@ class Grammar:
         return tuple(category for category in self.categories if category in found)
 
     @cached_property
+    def markers(self) -> frozenset[str]:
+        """The open categories that have one stem and nothing else, and are never a whole word.
+
+        `(PROG ing)` is one. A piece that leaves it open says no more than one that fills it.
+        """
+        single = (name for name in self.open_categories if len(self.expansions[name]) == 1)
+        return frozenset(single).difference(self.roots)
+
+    @cached_property
     def unheard(self) -> tuple[Tree, ...]:
         """For each open category, a rule that stands for all its unheard stems."""
         return tuple(Tree(category, (UNHEARD,)) for category in self.open_categories)

@@ -14,7 +14,7 @@ from ...models.grammar_model import GrammarModel
 from ..generic.kernel import GenericKernel, GenericState
 from ..generic.restaurants import draw_from_prior
 from ..grammar.automaton import Ints
-from ..trees import export
+from ..trees.hyperparameters import apply_hyperparameters
 from ..trees.kernel import ChainState, TreeKernel
 from ..trees.state import State
 
@@ -58,7 +58,7 @@ class CompiledParticles:
         if len(self._learned):
             for state, drawn in zip(states, values.T, strict=True):
                 state.nodes["value"] = drawn
-                export.set_hyperparameters(state.seats, drawn)
+                apply_hyperparameters(state.seats, state.nodes)
         return states
 
     def add(self, state: ChainState, units: Ints, rng: Generator) -> float:

@@ -70,5 +70,5 @@ def reseat_bodies(s: State, nodes: int, rng: Generator) -> bool:
                 take_fragment(s, at, match)
                 if grows(s, at):
                     before = move_bodies(s, at, -1, rng)
-                    finish(s, accepts(move_bodies(s, at, 1, rng), before, rng))
+                    finish(s, accepts(s, move_bodies(s, at, 1, rng), before, rng))
     return True

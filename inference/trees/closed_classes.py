@@ -1,4 +1,4 @@
-"""By type: reseating a closed class, such as a verb's inflections, under new hyperparameters.
+"""Reseating a closed class, such as a verb's inflections, under new hyperparameters.
 
 Thousands of tables each send a customer to a few fragments, and the data hardly say at how many
 tables those sit. Given the seating, though, a and b are sharply fixed, and the reverse, so that
@@ -16,14 +16,26 @@ from ..grammar.forest import Forest
 from ..numerics import hyperparameters as hyper
 from ..numerics.jit import compiled, helper, inline
 from .bodies import take_fragment
-from .counts import TABLE, count_rule, finish, flip_share, new_table, promote, record, rule_share
+from .counts import (
+    TABLE,
+    count_rule,
+    finish,
+    flip_share,
+    kind_chance,
+    new_table,
+    promote,
+    record,
+    rule_share,
+)
+from .hyperparameters import apply_hyperparameters, histograms
+from .layout import Layout
 from .rows import view
 from .scaled import ONE, by, log
 from .state import NONE, SMALL_WORD, State, record_of
 from .store import has_room, take_word
 
 LEAST_SHARE = 0.01
-TRIALS, FEW = 7, 512
+FEW = 512
 """A class of more than a few subtrees, such as the stems, is dear to reseat and needs it less."""
 DISH = record_of(
     i4="pair rule restaurant first end arrivals room offset seated opened kept tables",
@@ -33,20 +45,19 @@ DISH = record_of(
 whatever the seating, and `room` is the most that it can get. `seated` and `opened` count the
 customers and tables of the seating in hand, and `kept` the customers of the accepted one.
 `customers` and `tables` are those that remain when no loose customer is seated."""
-PART = record_of(f8="join opening", i4="dish coin parent")
-"""A node of a fragment, parents first. A variable has no dish."""
+PART = record_of(f8="join opening", i4="dish rule coin parent")
+"""A node of a fragment, parents first. An open stem has no dish, and a variable no rule either."""
 
 
 class ClosedClass(NamedTuple):
     """A restaurant, and one place for each distinct subtree in or below it, the smallest first."""
 
-    restaurant: int
+    processes: Ints
+    """The restaurant, and the restaurants and processes of stems below it."""
     words: Ints
     nodes: Ints
     fragments: int
     """The most that those subtrees can have."""
-    nested: bool
-    """Whether other categories lie below. Its weights then vary more, so steps must be smaller."""
 
 
 class _Menu(NamedTuple):
@@ -54,45 +65,57 @@ class _Menu(NamedTuple):
     parts: Any
 
 
-def find_closed_classes(forest: Forest, restaurant_of_rule: Ints) -> list[ClosedClass]:
-    """The much-used stored categories that are never a root, with small subtrees of such ones.
+def find_closed_classes(forest: Forest, layout: Layout, by_token: bool) -> list[ClosedClass]:
+    """The much-used stored categories with small subtrees, of such categories and of open stems.
 
-    No category may recur in a subtree. A rarely used one mixes well enough without this move.
+    No category may recur in a subtree. A rarely used one mixes well enough without this move. By
+    type a root does not qualify, as its words hold their own tables.
     """
-    restaurant = restaurant_of_rule[forest.rule]
+    rules, restaurants = layout.rules, len(layout.keys)
+    stems = layout.categories["process"][rules["category"]]
+    process = np.where(rules["open"], stems, rules["restaurant"])[forest.rule]
     word = forest.per_node(np.arange(len(forest.top_rules)))
-    is_open = restaurant[(forest.size > SMALL_WORD) | (forest.parent == NONE)]
-    nodes = np.flatnonzero(~np.isin(restaurant, [NONE, *np.unique(is_open)]))
+    unfit = process[(forest.size > SMALL_WORD) | ((forest.parent == NONE) & (not by_token))]
+    nodes = np.flatnonzero(~np.isin(process, [NONE, *np.unique(unfit[unfit < restaurants])]))
     nodes = nodes[np.unique(forest.subtree[nodes], return_index=True)[1]]
     nodes = nodes[np.argsort(forest.size[nodes], kind="stable")]
-    own, sizes = restaurant[nodes], forest.size[nodes]
-    below = restaurant[nodes[:, None] + np.arange(SMALL_WORD) % sizes[:, None]]
-    repeats = (np.diff(np.sort(below), axis=1) != 0).sum(axis=1) + 1 < sizes
+    own, sizes = process[nodes], forest.size[nodes]
+    inside = nodes[:, None] + np.arange(SMALL_WORD) % sizes[:, None]
+    categories = np.sort(rules["category"][forest.rule[inside]])
+    repeats = (np.diff(categories, axis=1) != 0).sum(axis=1) + 1 < sizes
     reach = {
-        int(top): set(below[own == top].ravel().tolist()) for top in np.setdiff1d(own, own[repeats])
+        int(top): set(process[inside[own == top]].ravel().tolist())
+        for top in np.setdiff1d(own, own[repeats])
     }
-    classes, uses = [], np.bincount(restaurant[restaurant != NONE])
+    classes, uses = [], np.bincount(process[process != NONE])
     for top, lower in reach.items():
         is_closed = all(other in reach and reach[other] <= lower for other in lower)
-        if not is_closed or uses[top] < LEAST_SHARE * len(restaurant):
+        if top >= restaurants or not is_closed or uses[top] < LEAST_SHARE * len(process):
             continue
-        places = nodes[np.isin(own, list(lower))]
+        places = nodes[np.isin(own, list(lower)) & (own < restaurants)]
         words, most = word[places], int((2 ** (forest.size[places] - 1)).sum())
-        classes.append(ClosedClass(top, words, places - forest.starts[words], most, len(lower) > 1))
+        processes = np.array([top, *sorted(lower - {top})])
+        classes.append(ClosedClass(processes, words, places - forest.starts[words], most))
     return classes
 
 
 @compiled
 def reseat_closed_class(
-    state: State, done: int, once: Ints, closed: ClosedClass, nodes: Any, rng: Generator
+    state: State,
+    done: int,
+    once: Ints,
+    closed: ClosedClass,
+    trials: int,
+    nodes: Any,
+    rng: Generator,
 ) -> int:
-    """Unseat every loose customer of a class, and try other values of its a and b.
+    """Unseat every loose customer of a class, and try other discounts and concentrations.
 
     Each trial seats them again in one random order, by sequential importance sampling. It is
     accepted with the ratio of its weight to that of the last accepted seating in the same order,
-    times the ratio of the densities of a and b given the tables that remain. All trials use the
-    same uniform numbers, turned about the unit circle by a symmetric step. A small step keeps their
-    weights alike.
+    times the ratio of the hyperparameters' densities given the tables that remain. All trials use
+    the same uniform numbers, turned about the unit circle by a symmetric step. A small step keeps
+    their weights alike.
     """
     s = view(state)
     menu = _Menu(np.zeros(closed.fragments, DISH), np.empty(SMALL_WORD * closed.fragments, PART))
@@ -106,35 +129,46 @@ def reseat_closed_class(
     seats, order = np.empty(room, np.int64), np.empty(room, np.int64)
     opens, trial = np.empty(room, np.bool_), np.empty(room, np.bool_)
     order = order[: _unseat_all(s, menu, seats, opens, order, rng)]
-    left = _tables_left(state, menu.dishes, closed.restaurant)
+    left = histograms(state)
 
-    restaurant = s.restaurants[closed.restaurant]
-    discount, concentration = closed.restaurant, s.meta[0].processes + closed.restaurant
-    usual_reach, widest_turn = (1.0, 0.05) if closed.nested else (2.0, 0.5)
     luck, turn = np.empty(room), 0.0
     for place in range(room):
         luck[place] = rng.random()
     weight = _weigh_seating(s, menu, order, opens, False, luck, turn)
-    for _ in range(TRIALS if len(closed.words) <= FEW else 2):
-        old = nodes[discount].value, nodes[concentration].value
-        reach = usual_reach * 3.0 ** (2.0 * rng.random() - 1.0)
-        gain = hyper.step_at_random(nodes, discount, reach, left, rng)
-        gain += hyper.step_at_random(nodes, concentration, 1.5 * reach, left, rng)
-        restaurant.discount = nodes[discount].value
-        restaurant.concentration = nodes[concentration].value
-        further = (turn + widest_turn * (2.0 * rng.random() - 1.0)) % 1.0
+    old = np.empty(len(nodes))
+    for _ in range(trials):
+        for node in range(len(nodes)):
+            old[node] = nodes[node].value
+        gain = _step_hyperparameters(s, closed.processes, nodes, left, rng)
+        apply_hyperparameters(state, nodes)
+        further = (turn + 0.1 * 0.01 ** rng.random() * (2.0 * rng.random() - 1.0)) % 1.0
         proposed = _weigh_seating(s, menu, order, trial, True, luck, further)
         if math.log(1.0 - rng.random()) < proposed + gain - weight:
             weight, opens, trial, turn = proposed, trial, opens, further
             for dish in menu.dishes:
                 dish.kept = dish.seated
         else:
-            nodes[discount].value, nodes[concentration].value = old
-    restaurant.discount = nodes[discount].value
-    restaurant.concentration = nodes[concentration].value
+            for node in range(len(nodes)):
+                nodes[node].value = old[node]
+    apply_hyperparameters(state, nodes)
     for number in range(count):
         _seat_dish(s, menu, number, opens, seats, rng)
     return len(once)
+
+
+@helper
+def _step_hyperparameters(
+    s: State, processes: Ints, nodes: Any, left: hyper.Histograms, rng: Generator
+) -> float:
+    """Step the class's own two and those of about one process below; give the gain in density."""
+    gain, reach = 0.0, 3.0 ** (2.0 * rng.random() - 1.0)
+    for at, process in enumerate(processes):
+        if rng.random() < (1.0 / len(processes) if at else 0.8):
+            gain += hyper.step_at_random(nodes, process, reach, left, rng)
+            gain += hyper.step_at_random(
+                nodes, s.meta[0].processes + process, 1.5 * reach, left, rng
+            )
+    return gain
 
 
 @helper
@@ -159,6 +193,7 @@ def _list_dishes(s: State, closed: ClosedClass, menu: _Menu, dish_of: Ints) -> i
                 if at == root or s.work[node.parent].pair != NONE:
                     part, node.table = menu.parts[parts], parts
                     part.dish = NONE if node.pair == NONE else dish_of[node.pair]
+                    part.rule = NONE if node.pair == NONE else node.rule
                     part.coin = node.coin
                     part.parent = NONE if at == root else s.work[node.parent].table
                     parts += 1
@@ -190,15 +225,23 @@ def _shuffle(values: Ints, first: int, end: int, rng: Generator) -> None:
 
 @inline
 def _count_bodies(s: State, menu: _Menu, number: int, tables: int) -> None:
-    """Count the rule and the coins of that many more tables of a dish."""
+    """Count the rule, the coins and the open stems of that many more tables of a dish."""
     dish = menu.dishes[number]
     count_rule(s, dish.rule, tables)
     for at in range(dish.first + 1, dish.end):
         part = menu.parts[at]
         if part.parent == dish.first:
             coin = s.coins[part.coin]
-            coin.halted += tables * (part.dish == NONE)
-            coin.grown += tables * (part.dish != NONE)
+            if part.rule == NONE:
+                coin.halted += tables
+                continue
+            coin.grown += tables
+            rule = s.rules[part.rule]
+            if rule.open:
+                count_rule(s, part.rule, tables)
+            if rule.kind != NONE:
+                s.coins[rule.kind].grown += tables * rule.open
+                s.coins[rule.kind].halted += tables * (not rule.open)
 
 
 @helper
@@ -231,18 +274,6 @@ def _unseat_all(s: State, menu: _Menu, seats: Ints, opens: Any, order: Ints, rng
     return arrivals
 
 
-@compiled
-def _tables_left(state: State, dishes: Any, restaurant: int) -> hyper.Histograms:
-    """The sizes of one restaurant's tables, with none for the others."""
-    sizes, found = np.empty(state.restaurants[restaurant].tables, np.int64), 0
-    for dish in dishes:
-        table = state.pairs[dish.pair].first_table
-        while table != NONE and dish.restaurant == restaurant:
-            sizes[found], table = state.tables[table].customers, state.tables[table].next
-            found += 1
-    return hyper.histograms(np.full(found, restaurant), sizes, state.meta[0].processes)
-
-
 @inline
 def _frozen_chance(s: State, menu: _Menu, first: int, end: int) -> float:
     """The chance of drawing a dish. Each part keeps its weights of joining and of opening."""
@@ -256,9 +287,15 @@ def _frozen_chance(s: State, menu: _Menu, first: int, end: int) -> float:
             a, b = restaurant.discount, restaurant.concentration
             part.join = dish.customers + dish.seated - a * (dish.tables + dish.opened)
             part.opening *= (b + a * restaurant.tables) * rule_share(s, dish.rule)
+            if s.meta[0].table_price and part.join:
+                part.opening *= math.exp(-s.meta[0].table_price)
             chance = (part.join + part.opening) / (restaurant.customers + b)
+        elif part.rule != NONE:
+            chance = rule_share(s, part.rule)
         if at > first:
-            menu.parts[part.parent].opening *= chance * flip_share(s, part.coin, part.dish != NONE)
+            if part.rule != NONE:
+                chance *= kind_chance(s, part.rule, 1).real
+            menu.parts[part.parent].opening *= chance * flip_share(s, part.coin, part.rule != NONE)
     return chance
 
 
@@ -327,7 +364,7 @@ def _seat_dish(s: State, menu: _Menu, number: int, opens: Any, seats: Ints, rng:
                 table = NONE
         seats[dish.offset + seated] = table
         record(s, TABLE, table, 1, 1)
-        s.meta[0].logged = 0
+        s.meta[0].logged, s.meta[0].owed = 0, 0.0
         size = s.tables[table].customers
         if size > 1 and size & (size - 1) == 0:
             promote(s, table)

@@ -6,7 +6,7 @@ from ..numerics.jit import helper, inline
 from .scaled import ONE, ZERO, Scaled, by, over, plus, rising, scaled
 from .state import NONE, State
 
-RULE, GROWN, HALTED, TABLE = range(4)
+RULE, GROWN, HALTED, TABLE, FRESH = range(5)
 
 
 @inline
@@ -135,6 +135,9 @@ def _apply(s: State, kind: int, target: int, change: int, loose: int) -> None:
         s.coins[target].grown += change
     elif kind == HALTED:
         s.coins[target].halted += change
+    elif kind == FRESH:
+        s.restaurants[target].customers += change
+        s.restaurants[target].tables += change
     else:
         table = s.tables[target]
         pair = s.pairs[table.pair]
@@ -144,6 +147,8 @@ def _apply(s: State, kind: int, target: int, change: int, loose: int) -> None:
         table.loose += loose
         pair.customers += change
         pair.loose += loose
+        if opened and pair.tables + (opened > 0) > 1:
+            s.meta[0].owed += opened * s.meta[0].table_price
         pair.tables += opened
         pair.joinable_key = 0
         restaurant.customers += change
@@ -231,4 +236,4 @@ def finish(s: State, accept: bool) -> None:
             _unlink(s, number)
             table.pair, table.next = NONE, meta.spare_table
             meta.spare_table = number
-    meta.logged = 0
+    meta.logged, meta.owed = 0, 0.0

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..chains import Arrays
-from ..grammar.automaton import Floats, Ints
+from ..grammar.automaton import Ints
 from ..grammar.forest import ranges
+from ..numerics.hyperparameters import NODE
 from ..numerics.jit import compiled
 from .counts import TABLE, new_table, record
+from .hyperparameters import apply_hyperparameters
 from .layout import run_pass
 from .rows import view
 from .state import NONE, State
@@ -74,7 +76,9 @@ def import_counts(state: State, arrays: Arrays, saved_rules: int) -> Ints:
         totals = np.bincount(restaurant, arrays[name], len(state.restaurants) + 1)
         state.restaurants[name] = totals[1:]
     _import_uses(state, arrays, saved_rules)
-    set_hyperparameters(state, arrays["hyperparameters"])
+    nodes = np.zeros(len(arrays["hyperparameters"]), NODE)
+    nodes["value"] = arrays["hyperparameters"]
+    apply_hyperparameters(state, nodes)
     return numbers
 
 
@@ -99,20 +103,6 @@ def intern_all(state: State, arrays: Arrays, saved_rules: int) -> Ints:
     numbers = np.arange(saved_rules + len(arrays["left"]))
     _intern_pairs(state, arrays["left"], arrays["right"], numbers)
     return numbers
-
-
-@compiled
-def set_hyperparameters(state: State, values: Floats) -> None:
-    """Give each process its discount and concentration, from the nodes' values."""
-    count = state.meta[0].processes
-    for number in range(len(state.restaurants)):
-        restaurant = state.restaurants[number]
-        restaurant.discount, restaurant.concentration = values[number], values[count + number]
-    for category in state.categories:
-        if category.process != NONE:
-            category.discount = values[category.process]
-            category.concentration = values[count + category.process]
-    state.meta[0].epoch = state.meta[0].epoch % 2**20 + 1
 
 
 def _import_uses(state: State, arrays: Arrays, saved_rules: int) -> None:
@@ -186,4 +176,4 @@ def _open_tables(state: State, pairs: Ints, customers: Ints, loose: Ints) -> Non
     s = view(state)
     for at in range(len(pairs)):
         record(s, TABLE, new_table(s, pairs[at]), customers[at], loose[at])
-        s.meta[0].logged = 0
+        s.meta[0].logged, s.meta[0].owed = 0, 0.0

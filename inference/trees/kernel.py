@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,11 +27,15 @@ from ..grammar.seating import Seating
 from ..numerics import hyperparameters as hyper
 from . import explicit, export, sweeps
 from .closed_classes import FEW, find_closed_classes, reseat_closed_class
+from .hyperparameters import apply_hyperparameters, histograms, resample_hyperparameters
 from .layout import Layout, run_pass
 from .paradigms import find_paradigms, reseat_paradigms
+from .piece_moves import move_pieces
+from .pieces import find_pieces
 from .starts import choose_start
 from .state import NONE, State
 
+P = dict(trials=7, frequent=1, deep=2, effort=2) | json.loads(os.environ.get("P", "{}"))
 FREQUENT = 8
 TURNS = 4
 """Nested closed classes mix slowest, so beside them most words move once in so many iterations."""
@@ -76,15 +82,21 @@ class TreeKernel(Kernel[ChainState]):
         can_halt = self.layout.can_halt
         helps = not self.by_token and can_halt and 3 * len(rare) < len(sizes)
         recurring = np.count_nonzero(self.counts > 1) if can_halt else len(corpus)
-        self._in_turn, hapaxes = np.split(self.everyone, [recurring])
+        moving = (sizes > 1) | (self.layout.rules["restaurant"][forest.top_rules] != NONE)
+        self.moving = np.flatnonzero(moving)
+        self._in_turn, hapaxes = np.split(self.moving, [moving[:recurring].sum()])
         self._always = np.concatenate([hapaxes, *[rare] * (2 if helps else 0)])
+        pieces = find_pieces(forest, self.counts)
+        shared = (np.diff(pieces.starts) > 1) & self.by_token & can_halt
+        self.pieces = pieces.where(np.flatnonzero(shared))
         self.paradigms = find_paradigms(forest, self.counts)
         settings, self.closed_classes = self.layout.model, []
-        restaurant_of_rule = self.layout.rules["restaurant"]
-        if (settings.restaurants, settings.base, self.by_token) == ("category", "recursive", False):
-            self.closed_classes = find_closed_classes(forest, restaurant_of_rule)
-        closed = [own.restaurant for own in self.closed_classes]
-        self.closed_rules = np.isin(restaurant_of_rule, closed)
+        if (settings.restaurants, settings.base) == ("category", "recursive"):
+            self.closed_classes = find_closed_classes(forest, self.layout, self.by_token)
+        if self.by_token:
+            self.closed_classes = [own for own in self.closed_classes if len(own.words) <= FEW]
+        closed = [own.processes[0] for own in self.closed_classes]
+        self.closed_rules = np.isin(self.layout.rules["restaurant"], closed)
         # Closed classes have a move of their own, and only a stored child can be reseated.
         is_stored_child = (forest.parent != NONE) & (settings.base == "recursive")
         is_open = is_stored_child & ~self.closed_rules[forest.rule]
@@ -100,7 +112,7 @@ class TreeKernel(Kernel[ChainState]):
         seats = self.layout.empty_state(self.words, self.nodes, *room)
         seats.meta["by_token"] = self.by_token
         state = ChainState(seats, self.layout.hyperparameters.nodes.copy())
-        export.set_hyperparameters(seats, state.nodes["value"])
+        apply_hyperparameters(seats, state.nodes)
         return state
 
     def add(
@@ -134,12 +146,22 @@ class TreeKernel(Kernel[ChainState]):
         combinations of affixes are stored.
         """
         share = len(self.words) / (2 * self.corpus.n_tokens)
-        words, moves = np.flatnonzero(self.counts >= FREQUENT), self.moves & ~sweeps.RESEAT
+        words, moves = (
+            self.moving[self.counts[self.moving] >= FREQUENT],
+            self.moves & ~sweeps.RESEAT,
+        )
         state.seats = run_pass(sweeps.move_tokens, state.seats, words, share, moves, rng)
         nodes = self.words["nodes"]
         deep = np.flatnonzero((nodes > 2) & (nodes < 8) & (self.counts < FREQUENT))
         if state.seats.meta["can_halt"] and 3 * len(deep) < len(nodes):
-            self.sweep(state, np.tile(deep, 2), rng)
+            self.sweep(state, np.tile(deep, P["deep"]), rng)
+
+    def move_pieces(self, state: ChainState, rng: Generator) -> None:
+        """By token: move each piece that several words share, with all of them."""
+        if len(numbers := np.arange(len(self.pieces.tokens))):
+            state.seats = run_pass(
+                move_pieces, state.seats, numbers, self.pieces, float(P["effort"]), rng
+            )
 
     def move_paradigms(self, state: ChainState, rng: Generator, turn: slice = slice(None)) -> None:
         """The further moves that inflected words need by type."""
@@ -156,20 +178,29 @@ class TreeKernel(Kernel[ChainState]):
         """Reseat each closed class under new hyperparameters. A new epoch must follow."""
         for closed in (c for c in self.closed_classes if every or len(c.words) <= FEW):
             once = self.everyone[:1]
-            state.seats = run_pass(reseat_closed_class, state.seats, once, closed, state.nodes, rng)
+            state.seats = run_pass(
+                reseat_closed_class,
+                state.seats,
+                once,
+                closed,
+                P["trials"] if len(closed.words) <= FEW else 2,
+                state.nodes,
+                rng,
+            )
 
     def resample_hyperparameters(self, state: ChainState, rng: Generator) -> None:
         """Slice-sample what is learned, and begin a new epoch."""
-        if state.nodes["family"].any():
-            hyper.resample(state.nodes, self._histograms(state), rng)
-        export.set_hyperparameters(state.seats, state.nodes["value"])
+        resample_hyperparameters(state.seats, state.nodes, rng)
 
     def step(self, state: ChainState, rng: Generator, iteration: int) -> ChainState:
-        nested = any(closed.nested for closed in self.closed_classes)
-        turn = slice(rng.integers(TURNS), None, TURNS) if nested else slice(None)
+        nested = any(len(closed.processes) > 1 for closed in self.closed_classes)
+        turn = (
+            slice(rng.integers(TURNS), None, TURNS) if nested and not self.by_token else slice(None)
+        )
         self.sweep(state, np.concatenate([self._in_turn[turn], self._always]), rng)
         if self.by_token:
             self.move_slow_words(state, rng)
+            self.move_pieces(state, rng)
         else:
             self.move_paradigms(state, rng, turn)
             self.move_bodies(state, rng, slice(iteration % BODY_TURNS, None, BODY_TURNS))
@@ -185,7 +216,7 @@ class TreeKernel(Kernel[ChainState]):
         """The log probability of the corpus, the seating and the learned hyperparameters."""
         seats = state.seats
         choices = sweeps.log_rules_and_coins(seats.rules, seats.categories, seats.coins)
-        seated = hyper.log_seating(state.nodes, self._histograms(state))
+        seated = hyper.log_seating(state.nodes, histograms(seats))
         return self.roots.log_evidence + choices + seated
 
     def observe(self, state: ChainState) -> Mapping[str, ArrayLike]:
@@ -231,7 +262,7 @@ class TreeKernel(Kernel[ChainState]):
         state = self.empty(len(arrays["left"]), len(arrays["table_customers"]))
         export.import_state(state.seats, arrays)
         state.nodes["value"] = arrays["hyperparameters"]
-        export.set_hyperparameters(state.seats, state.nodes["value"])
+        apply_hyperparameters(state.seats, state.nodes)
         return state
 
     def seating_of(self, state: ChainState) -> Seating:
@@ -245,10 +276,6 @@ class TreeKernel(Kernel[ChainState]):
     @property
     def _keys(self) -> list[Any]:
         return self.layout.keys
-
-    def _histograms(self, state: ChainState) -> hyper.Histograms:
-        restaurants, sizes = sweeps.table_sizes(state.seats)
-        return hyper.histograms(restaurants, sizes, state.seats.meta["processes"][0])
 
     def _rule_masses(self, seats: State) -> Floats:
         """The chance of each affix at the top of a fragment of its category."""

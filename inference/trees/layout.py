@@ -14,7 +14,7 @@ from ...datasets.grammar import Grammar
 from ...datasets.tree import Tree
 from ...models.fragment_grammar import FragmentGrammar
 from ...models.grammar_model import GrammarModel
-from ...models.places import slots
+from ...models.places import Slot, slots
 from ...models.settings import (
     DEFAULT_COIN,
     lookup,
@@ -183,7 +183,8 @@ class Layout:
         return None if is_open else restaurant_key(self.model, rule)
 
     def _coin(self, key: Hashable) -> tuple[float, float, int, int, int]:
-        prior: Any = lookup(self.model.grow_prior, key, DEFAULT_COIN)
+        is_marker = (key.category if isinstance(key, Slot) else key) in self.grammar.markers
+        prior: Any = 1.0 if is_marker else lookup(self.model.grow_prior, key, DEFAULT_COIN)
         return (
             (prior[0], prior[1], 0, 0, 1)
             if isinstance(prior, tuple)

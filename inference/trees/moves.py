@@ -17,8 +17,9 @@ from .store import intern_analysis
 
 
 @inline
-def accepts(after: Scaled, before: Scaled, rng: Generator) -> bool:
-    odds = ratio(after, before)
+def accepts(s: State, after: Scaled, before: Scaled, rng: Generator) -> bool:
+    """The Metropolis-Hastings test, with any price that the move owes."""
+    odds = ratio(times(after, complex(1.0, -s.meta[0].owed)), before)
     return odds >= 1.0 or rng.random() < odds
 
 
@@ -69,7 +70,7 @@ def reseat(s: State, number: int, rng: Generator) -> None:
     after = seat_analysis(s, word.nodes, block, weigh, rng)
     if weigh:
         after = over(after, analysis_chance(s, word.nodes, block))
-    accepted = not weigh or accepts(after, before, rng)
+    accepted = accepts(s, after, before, rng)
     finish(s, accepted)
     if accepted:
         transfer(s, number, slot, block)
@@ -106,7 +107,7 @@ def shift_tokens(s: State, number: int, rng: Generator) -> None:
         slots_after = word.slots + int(there == 0) - int(staying == 0)
         after = times(seat_analysis(s, word.nodes, block, True, rng), rising(staying + 1.0, block))
         before = times(before, rising(there + 1.0, block))
-        accepted = accepts(by(after, word.slots / slots_after), before, rng)
+        accepted = accepts(s, by(after, word.slots / slots_after), before, rng)
     finish(s, accepted)
     if accepted:
         transfer(s, number, source, block)

@@ -98,7 +98,7 @@ def reseat_paradigm(s: State, group: Paradigms, number: int, saved: Ints, rng: G
         after = over(after, analysis_chance(s, word.nodes, word.tokens))
         transfer(s, group.words[member], 0, word.tokens)
     after = times(after, _pattern_chance(was_cut, end - first))
-    accepted = accepts(after, times(before, _pattern_chance(now_cut, end - first)), rng)
+    accepted = accepts(s, after, times(before, _pattern_chance(now_cut, end - first)), rng)
     finish(s, accepted)
     for member in range(first, first if accepted else end):
         word = s.words[group.words[member]]

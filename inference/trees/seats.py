@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from ..numerics.jit import helper, inline
 from .counts import (
+    FRESH,
     GROWN,
     HALTED,
     RULE,
@@ -137,6 +138,19 @@ def _leave(s: State, at: int, loose: bool, weigh: bool, rng: Generator) -> Scale
     return _sitting(s, at)
 
 
+@inline
+def _sit_alone(s: State, number: int, change: int) -> Scaled:
+    """Count a customer at a table of its own, or take that back."""
+    if change < 0:
+        record(s, FRESH, number, change, 0)
+    restaurant = s.restaurants[number]
+    opening = restaurant.concentration + restaurant.discount * restaurant.tables
+    chance = by(ONE, opening / (restaurant.concentration + restaurant.customers))
+    if change > 0:
+        record(s, FRESH, number, change, 0)
+    return chance
+
+
 @helper
 def move_fragment(
     s: State, root: int, change: int, body_only: bool, weigh: bool, rng: Generator
@@ -151,15 +165,18 @@ def move_fragment(
     sign = 1 if change > 0 else -1
     step = root if sign > 0 else top.mirror_at
     end, total = step + top.end - root, ONE
+    if not body_only:
+        meta.owed += change * meta.cut_price
     while step < end:
         at = step if sign > 0 else s.work[step].mirror
         node = s.work[at]
         count, direct = abs(change), not body_only
         if at != root:
             count, direct = s.work[node.parent].passes, s.work[node.parent].direct
-            total = times(
-                total, _count(s, HALTED if node.cut else GROWN, node.coin, sign * count, weigh)
-            )
+            side = HALTED if node.cut and not s.work[node.parent].fresh else GROWN
+            if node.cut and side == GROWN:
+                meta.owed -= change * meta.cut_price
+            total = times(total, _count(s, side, node.coin, sign * count, weigh))
             if node.cut:
                 step += node.end - at
                 continue
@@ -171,7 +188,9 @@ def move_fragment(
             total = times(total, _count(s, side, rule.kind, sign * count, weigh))
         if not stored or (meta.per_rule and not table_body):
             total = times(total, _count(s, RULE, node.rule, sign * count, weigh))
-        if stored and not table_body:
+        if node.fresh:
+            total = times(total, _sit_alone(s, rule.restaurant, sign))
+        elif stored and not table_body:
             node.block, node.seated = count, True
             loose = meta.by_token != 0 or not direct
             if sign > 0:

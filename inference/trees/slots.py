@@ -8,14 +8,15 @@ from .store import intern_analysis
 
 
 @inline
-def _cells(s: State, number: int, slot: int) -> int:
+def first_cell(s: State, number: int, slot: int) -> int:
+    """Where the cells of one of a word's analyses begin."""
     return int(s.words[number].first_cell + slot * s.words[number].nodes)
 
 
 @helper
 def take_slot(s: State, number: int, slot: int) -> None:
     """Take one of the analyses of the word in hand."""
-    first = _cells(s, number, slot)
+    first = first_cell(s, number, slot)
     for at in range(s.words[number].nodes):
         s.work[at].cut, s.work[at].table = s.cells[first + at].cut, s.cells[first + at].table
     intern_analysis(s, s.words[number].nodes)
@@ -37,7 +38,7 @@ def find_slot(s: State, number: int) -> int:
     """The slot with the cuts in hand, or NONE."""
     word = s.words[number]
     for slot in range(word.slots):
-        first, at = _cells(s, number, slot), 1
+        first, at = first_cell(s, number, slot), 1
         while at < word.nodes and s.cells[first + at].cut == s.work[at].cut:
             at += 1
         if at == word.nodes:
@@ -56,7 +57,7 @@ def transfer(s: State, number: int, source: int, tokens: int) -> None:
         if s.slots[word.first_slot + source].tokens == 0:
             word.slots -= 1
             s.slots[word.first_slot + source].tokens = s.slots[word.first_slot + word.slots].tokens
-            hole, last = _cells(s, number, source), _cells(s, number, word.slots)
+            hole, last = first_cell(s, number, source), first_cell(s, number, word.slots)
             for at in range(word.nodes):
                 s.cells[hole + at].cut = s.cells[last + at].cut
     slot = find_slot(s, number)
@@ -65,7 +66,7 @@ def transfer(s: State, number: int, source: int, tokens: int) -> None:
         word.slots += 1
         s.slots[word.first_slot + slot].tokens = 0
     s.slots[word.first_slot + slot].tokens += tokens
-    first = _cells(s, number, slot)
+    first = first_cell(s, number, slot)
     for at in range(word.nodes):
         node, cell = s.work[at], s.cells[first + at]
         own = node.seated and (node.cut or s.work[node.parent].direct)

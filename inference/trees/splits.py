@@ -108,7 +108,7 @@ def split_or_merge(s: State, root: int, rng: Generator) -> None:
     scale = min(0.7 + power * math.log(s.pairs[s.work[root].pair].customers), math.log(MOST_PARTS))
     parts = int(math.exp(scale * rng.random()))
     odds = _split(s, root, parts, rng) if rng.random() < 0.5 else _merge(s, root, parts, rng)
-    finish(s, odds != ZERO and accepts(odds, ONE, rng))
+    finish(s, odds != ZERO and accepts(s, odds, ONE, rng))
 
 
 @helper

@@ -52,7 +52,8 @@ class Start:
         kernel, state = self.kernel, self.state
         for sweep in range(SWEEPS):
             state.seats = run_pass(sweeps.reseat_words, state.seats, kernel.everyone, rng)
-            kernel.move_closed_classes(state, rng, every=sweep % 3 == 0)
+            if not kernel.by_token:
+                kernel.move_closed_classes(state, rng, every=sweep % 3 == 0)
             kernel.resample_hyperparameters(state, rng)
 
     def weigh(self, rng: Generator) -> None:

@@ -20,11 +20,16 @@ def record_of(**fields: str) -> np.dtype[Any]:
 
 
 META = record_of(
+    f8="cut_price table_price owed",
     i8="by_token per_rule pcfg unstored_rules can_halt rules pairs pair_room bucket_mask "
-    "tables table_room spare_table match_room lacking logged epoch proposed accepted processes"
+    "tables table_room spare_table match_room lacking logged epoch proposed accepted processes dealt",
 )
 """The variant, how full each pool is, and counts of proposals. `processes` counts the Pitman-Yor
-processes: the restaurants, and then each open category's process of stems."""
+processes: the restaurants, and then each open category's process of stems.
+
+The prices are zero but for the evidence. They take that many nats from a state's log probability
+for each cut in a token, and for each table of a fragment after its first. The move in hand has
+added `owed` to that."""
 WORD = record_of(i8="tokens first_cell", i4="first_node nodes first_slot slots repeats")
 """`tokens` are those now seated. A word `repeats` if it uses some count twice."""
 NODE = record_of(i4="rule parent end coin mirror mirror_at")
@@ -44,13 +49,15 @@ COIN = record_of(f8="grow halt", i8="grown halted learns")
 RESTAURANT = record_of(f8="discount concentration", i8="customers tables")
 PAIR = record_of(
     c16="joinable",
-    i8="joinable_key customers loose",
-    i4="left right next rule first_table tables",
+    i8="joinable_key customers loose unseen",
+    i4="left right next rule first_table tables alone dealt_before",
 )
 """A rule with its first few variables settled: `left` is the same without the last of them, and
 `right` is the fragment grown there, or NONE. Rule r alone is pair r. With every variable settled,
 a pair is a fragment. `loose` customers are those that are exchangeable: by token, all of them; by
-type, those that other tables sent."""
+type, those that other tables sent. While a move deals out the tables that seat one customer,
+`unseen` customers and `alone` such tables are left, both counted from one. `meta.dealt`
+and `dealt_before` then list such pairs, also from one."""
 BUCKET = record_of(i4="first")
 TABLE = record_of(i8="customers loose", i4="pair next previous")
 MATCH = record_of(c16="below", i4="pair left right child", b1="open")
@@ -60,9 +67,9 @@ WORK = record_of(
     c16="joinable",
     i8="block passes",
     i4="rule parent end coin mirror mirror_at pair table follow first_match whole_match end_match",
-    b1="cut direct seated opened must_cut must_grow",
+    b1="cut direct seated opened fresh must_cut must_grow",
 )
-"""A node of the word in hand."""
+"""A node of the word in hand. If `fresh`, it opens a table that is counted but not made."""
 VALUE = record_of(c16="join opening draw grown")
 """Inside weights of a node in hand, for one customer (row 2u) and for a block (row 2u + 1)."""
 ENTRY = record_of(i8="kind target change loose")

@@ -59,6 +59,17 @@ def has_room(s: State, pairs: int, tables: int) -> bool:
     return bool(meta.lacking == 0)
 
 
+@inline
+def take_nodes(s: State, number: int) -> None:
+    """Take a word in hand, without looking for the pairs that fit it."""
+    word = s.words[number]
+    for at in range(word.nodes):
+        given, node = s.nodes[word.first_node + at], s.work[at]
+        node.rule, node.parent, node.end = given.rule, given.parent, given.end
+        node.coin, node.mirror, node.mirror_at = given.coin, given.mirror, given.mirror_at
+        node.must_cut = node.must_grow = node.fresh = False
+
+
 @helper
 def take_word(s: State, number: int) -> bool:
     """Take a word in hand and find the pairs that fit each node; False if room runs out.
@@ -68,17 +79,10 @@ def take_word(s: State, number: int) -> bool:
     word, meta = s.words[number], s.meta[0]
     if not has_room(s, 8 * word.nodes, 8 * word.nodes):
         return False
+    take_nodes(s, number)
     used = 0
     for at in range(word.nodes - 1, -1, -1):
-        given, node = s.nodes[word.first_node + at], s.work[at]
-        node.rule, node.parent, node.end, node.coin = (
-            given.rule,
-            given.parent,
-            given.end,
-            given.coin,
-        )
-        node.mirror, node.mirror_at = given.mirror, given.mirror_at
-        node.must_cut = node.must_grow = False
+        node = s.work[at]
         node.first_match = level = used
         if used == meta.match_room:
             return False

@@ -10,11 +10,11 @@ from ..grammar.automaton import Floats, Ints
 from ..numerics.jit import compiled, inline
 from ..numerics.special import log_rising
 from .bodies import reseat_bodies
-from .counts import finish
+from .counts import finish, kind_chance, rule_share
 from .inside import analysis_chance, inside, weigh_draw
 from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, unseat_slot
 from .rows import view
-from .scaled import ONE, ZERO, log, over, ratio, times
+from .scaled import ONE, ZERO, by, log, over, ratio, times
 from .slots import transfer
 from .splits import split_tables
 from .state import NONE, State
@@ -146,6 +146,11 @@ def score_words(state: State, done: int, words: Ints, scores: Floats) -> int:
     """Write each word's frozen log probability, given its root category."""
     s = view(state)
     for step in range(done, len(words)):
+        word = s.words[words[step]]
+        top = s.nodes[word.first_node].rule
+        if s.rules[top].open:
+            scores[step] = log(by(kind_chance(s, top, 1), rule_share(s, top)))
+            continue
         if not take_word(s, words[step]):
             return step
         inside(s, 0, s.words[words[step]].nodes, 1, False)
@@ -170,23 +175,6 @@ def log_rules_and_coins(rules: Any, categories: Any, coins: Any) -> float:
             total += coin.grown * math.log(coin.grow) if coin.grown else 0.0
             total += coin.halted * math.log(coin.halt) if coin.halted else 0.0
     return total
-
-
-@compiled
-def table_sizes(state: State) -> tuple[Ints, Ints]:
-    """Each table's process and size, or zero. An open stem is a table that seats its uses."""
-    s, count = view(state), state.meta[0].tables
-    restaurants = np.zeros(count + len(state.rules), np.int64)
-    sizes = np.zeros(count + len(state.rules), np.int64)
-    for number, rule in enumerate(state.rules):
-        if rule.open:
-            restaurants[count + number] = s.categories[rule.category].process
-            sizes[count + number] = rule.uses
-    for number in range(count):
-        table = s.tables[number]
-        sizes[number] = table.customers
-        restaurants[number] = s.rules[s.pairs[table.pair].rule].restaurant if table.customers else 0
-    return restaurants, sizes
 
 
 @compiled
