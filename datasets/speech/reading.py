@@ -7,7 +7,7 @@ from ..collector import collector_paused
 from ..errors import InputError
 from ..files import PathLike, located, read_text
 from . import chat, conll
-from .records import Skip, Transcript, describe_skips
+from .records import Skip, Transcript, Utterance, describe_skips
 from .sources import is_collection, source_files
 from .speech import Speech
 from .tagged_text import parse_tagged_text
@@ -71,23 +71,41 @@ def _order_columns(transcripts: list[Transcript], lemma_first: bool | None) -> l
 def _name_children(transcripts: list[Transcript], root: str) -> list[Transcript]:
     """Settle the target child's name in CHAT transcripts, where it may be missing or vary.
 
-    A folder that is named after a child holds that child alone. Elsewhere a missing name
-    becomes the commonest one in the folder, or the folder's own.
+    In a folder that is named after a child, a transcript of one child is that child's. Elsewhere
+    a missing name becomes the commonest one in the folder, or the folder's own.
     """
     chats = [one for one in transcripts if one.format == "CHAT" and one.utterances]
     names: dict[PurePosixPath, Counter[str]] = defaultdict(Counter)
+    present = {one.name: _children(one) for one in chats}
     for one in chats:
-        names[PurePosixPath(one.name).parent].update(filter(None, [one.utterances[0].child]))
+        names[PurePosixPath(one.name).parent].update(filter(None, present[one.name]))
 
     def with_child(one: Transcript) -> Transcript:
         if one.format != "CHAT" or not one.utterances:
             return one
-        folder, given = PurePosixPath(one.name).parent, one.utterances[0].child
+        folder, given = PurePosixPath(one.name).parent, present[one.name]
         counts, title = names[folder], folder.name or root
-        commonest = min(counts, key=lambda name: (-counts[name], name), default=title)
-        child = title if title in counts else given or commonest
-        if child == given:
-            return one
-        return one._replace(utterances=[said._replace(child=child) for said in one.utterances])
+        if title in counts and len(given) == 1:
+            return _renamed(one, *given, title)
+        free = [name for name in counts if name not in given]
+        unnamed = min(free, key=lambda name: (-counts[name], name), default=title)
+        return _renamed(one, "", "CHI" if unnamed in given else unnamed) if "" in given else one
 
     return list(map(with_child, transcripts))
+
+
+def _children(transcript: Transcript) -> set[str]:
+    settings = {(one.child, one.other_children) for one in transcript.utterances}
+    return {name for own, others in settings for name in (own, *(one.name for one in others))}
+
+
+def _renamed(transcript: Transcript, old: str, new: str) -> Transcript:
+    def rename(said: Utterance) -> Utterance:
+        if said.child == old:
+            return said._replace(child=new)
+        others = (one._replace(name=new) if one.name == old else one for one in said.other_children)
+        return said._replace(other_children=tuple(others))
+
+    if old == new:
+        return transcript
+    return transcript._replace(utterances=list(map(rename, transcript.utterances)))

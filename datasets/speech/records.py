@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-_AGE = re.compile(r"(\d{1,3});(\d{1,2})?(?:\.\d*)?(?:-.*)?")
+UNREADABLE_AGE = "it is not written as years;months.days, like 2;06.14"
+
+_AGE = re.compile(r"(\d{1,3}) ?; ?(\d{1,2})?(?:[.,;]\d*)?(?: ?-.*)?")
 
 
 class Word(NamedTuple):
@@ -15,20 +17,32 @@ class Word(NamedTuple):
     lemma: str = ""
     features: str = ""
     said: str = ""
+    language: str = ""
+
+
+class Child(NamedTuple):
+    """A target child's name, and age in whole months."""
+
+    name: str
+    month: int | None
 
 
 class Utterance(NamedTuple):
-    """Words with their speaker, and the target child's name and age in whole months."""
+    """Words with their speaker, and the target child's name and age in whole months.
+
+    `other_children` are any further target children of the same recording.
+    """
 
     words: Sequence[Word]
     speaker: str = ""
     role: str = ""
     child: str = ""
     month: int | None = None
+    other_children: tuple[Child, ...] = ()
 
 
 class Skip(NamedTuple):
-    """Something that could not be used. `unit` is "file", "utterance" or "word"."""
+    """Something that could not be used. `unit` is "file", "utterance", "word" or "age"."""
 
     file: str
     line: int | None

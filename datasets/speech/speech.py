@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..views import html_view
-from .records import Skip, Transcript, Word, describe_skips
+from .records import Skip, Transcript, describe_skips
 from .sources import natural_key
 
 _NOT_ADULT_ROLES = {
-    "boy", "brother", "child", "cousin", "environment", "girl", "media", "non_human", "playmate",
-    "sibling", "sister", "student", "teenager", "text", "toy", "uncertain", "unidentified",
+    "boy", "brother", "child", "cousin", "environment", "girl", "lena", "media", "non_human",
+    "playmate", "sibling", "sister", "student", "teenager", "text", "toy", "uncertain",
+    "unidentified",
 }  # fmt: skip
 
 
@@ -36,6 +37,7 @@ class Speech:
     ) -> None:
         ordered = sorted(transcripts, key=lambda transcript: natural_key(transcript.name))
         self._tokens = _token_table(ordered)
+        self._overheard = _overheard(ordered)
         self._skipped = tuple(skip for transcript in ordered for skip in transcript.skipped)
         self._name = name
         self._notes = tuple(notes)
@@ -51,25 +53,32 @@ class Speech:
 
         transcript, utterance (a running number), child and month (the target child's name and
         age; NaN for no age), speaker, role, group ("child" for the target child, "adult", or
-        "other" for siblings, playmates and media), word, tag, lemma, features, and said (the
-        word before the transcriber corrected it).
+        "other" for siblings, playmates and media), word, tag, lemma, features, said (the
+        word before the transcriber corrected it), and language (the file's code for it).
         """
         return self._tokens.copy(deep=False)
 
     @property
     def skipped(self) -> tuple[Skip, ...]:
-        """Each file, utterance or word that could not be used, with its place and the reason."""
+        """Each file, utterance, word or age that could not be used, with its place and why."""
         return self._skipped
 
     @property
     def notes(self) -> list[str]:
         """Sentences for a report: what was skipped, and any choice that the reader made."""
-        return [*self._notes, *describe_skips(self._skipped)]
+        notes = [*self._notes, *describe_skips(self._skipped)]
+        if self._overheard:
+            notes.append(
+                f"Speech around several target children is listed once, at the age of CHI or of "
+                f"the first. To have it at the age of {' or '.join(sorted(self._overheard))}, "
+                "choose that child."
+            )
+        return notes
 
     @property
     def children(self) -> list[str]:
         """The target children's names."""
-        return sorted(filter(None, self._tokens["child"].unique()))
+        return sorted(filter(None, {*self._tokens["child"].unique(), *self._overheard}))
 
     @property
     def has_ages(self) -> bool:
@@ -84,14 +93,26 @@ class Speech:
         return hashlib.sha256(hashes.astype("<u8").tobytes()).hexdigest()
 
     def of_child(self, child: str) -> Self:
-        """The transcripts of one target child. `skipped` still covers all that was read."""
+        """One target child's speech, and the speech around that child.
+
+        Other target children are left out. `skipped` still covers all that was read.
+        """
         matches = [name for name in self.children if name.casefold() == child.casefold()]
         if not matches:
             known = ", ".join(self.children) or "none with a name"
             raise InputError(f"there is no child {child!r}; the children are {known}")
         part = copy.copy(self)
         part.__dict__.pop("checksum", None)
-        part._tokens = self._tokens[self._tokens["child"].isin(matches)].reset_index(drop=True)
+        tokens = self._tokens
+        for name in filter(self._overheard.__contains__, matches):
+            months = pd.Series(self._overheard[name], dtype=float)
+            heard = tokens["utterance"].isin(months.index)
+            tokens = tokens.assign(
+                child=tokens["child"].astype(str).mask(heard, name).astype("category"),
+                month=tokens["month"].mask(heard, tokens["utterance"].map(months)),
+            )
+        part._tokens = tokens[tokens["child"].isin(matches)].reset_index(drop=True)
+        part._overheard = {}
         for name in part._tokens.select_dtypes("category"):
             part._tokens[name] = part._tokens[name].cat.remove_unused_categories()
         return part
@@ -127,8 +148,18 @@ class Speech:
 
 
 def _group(role: str) -> str:
-    role = role.casefold()
+    role = role.casefold().replace(" ", "_")
     return "child" if role == "target_child" else "other" if role in _NOT_ADULT_ROLES else "adult"
+
+
+def _overheard(transcripts: Sequence[Transcript]) -> dict[str, dict[int, int | None]]:
+    """For each child, the utterances around them that are listed under another, with their age."""
+    months: dict[str, dict[int, int | None]] = {}
+    for number, one in enumerate(chain.from_iterable(own.utterances for own in transcripts)):
+        if one.other_children and _group(one.role) != "child":
+            for name, month in one.other_children:
+                months.setdefault(name, {})[number] = month
+    return months
 
 
 def _token_table(transcripts: Sequence[Transcript]) -> pd.DataFrame:
@@ -137,7 +168,7 @@ def _token_table(transcripts: Sequence[Transcript]) -> pd.DataFrame:
     if not words:
         raise InputError("the speech has no words")
     settings, setting_of = _distinct(
-        (transcript.name, *one[1:]) for transcript in transcripts for one in transcript.utterances
+        (transcript.name, *one[1:5]) for transcript in transcripts for one in transcript.utterances
     )
     utterance_of = np.repeat(np.arange(len(utterances)), [len(one.words) for one in utterances])
     setting_of = setting_of[utterance_of]
@@ -151,9 +182,10 @@ def _token_table(transcripts: Sequence[Transcript]) -> pd.DataFrame:
         "role": _column(roles, setting_of),
         "group": _column(list(map(_group, roles)), setting_of),
     }
-    for field in Word._fields[:-1]:
+    for field in ("word", "tag", "lemma", "features"):
         columns[field] = _column([getattr(word, field) for word in words], word_of)
     columns["said"] = _column([word.said or word.word for word in words], word_of)
+    columns["language"] = _column([word.language for word in words], word_of)
     return pd.DataFrame(columns)
 
 

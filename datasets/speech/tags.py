@@ -8,17 +8,25 @@ from ..files import PathLike
 from ..tables import read_table
 
 _TAGS_BY_CATEGORY = {
-    # In each: CHILDES MOR, then Universal Dependencies, then Penn and Brown.
-    "noun": "n  NOUN PROPN  nn nns nnp nnps np nps nr nrs",
-    "verb": "v part  VERB  vb vbd vbg vbn vbp vbz",
-    "adjective": "adj  ADJ  jj jjr jjs jjt",
-    "adverb": "adv  ADV  rb rbr rbs rbt rn ql qlp wrb wql",
+    # In each: CHILDES MOR, then Universal Dependencies, then Penn and Brown, then CLAWS.
+    "noun": "n  NOUN PROPN  nn nns nnp nnps np nps nr nrs  nd nna nnb nnl nno nnt nnu npd npm",
+    "verb": (
+        "v part  VERB  vb vbd vbg vbn vbp vbz  vv vvb vvd vvg vvgk vvi vvn vvnk vvp vvz "
+        "vbb vbdr vbdz vbi vbm vbr vd vdb vdd vdg vdi vdn vdz vh vhb vhd vhg vhi vhn vhp vhz"
+    ),
+    "adjective": "adj  ADJ  jj jjr jjs jjt  aj ajc ajs jk",
+    "adverb": (
+        "adv  ADV  rb rbr rbs rbt rn ql qlp wrb wql  "
+        "av avq ra rex rg rgq rgqv rgr rgt rl rr rrq rrqv rrr rrt rt"
+    ),
     "function": (
         "acc art aux conj coord cop det inf mod neg num poss post prep pro qn que rel "
         "v:aux v:cop v:exist v:int v:mdl  ADP AUX CCONJ CONJ DET NUM PART PRON SCONJ  "
         "* abl abn abx ap at be bed bedz beg bem ben ber bes bez cc cd cs do dod doz dt dti dts "
         "dtx ex hv hvd hvg hvn hvs hvz in md od pdt pn pos pp ppl ppls ppo pps ppss prp rp to "
-        "wdt wp wpo wps"
+        "wdt wp wpo wps  appge avp bcl ccb cjc cjs cjt crd csa csn cst csw da dar dat db dd ddq "
+        "ddqge ddqv dps dtq ge if ii io iw mc mf ord pni pnp pnq pnqo pnqs pnqv pnx ppge pph ppho "
+        "pphs ppio ppis ppx ppy prf rpk vm vmk"
     ),
 }
 
@@ -27,7 +35,7 @@ DEFAULT_TAGS: Mapping[str, str] = {
 }
 """Five categories. Interjections, babble and foreign words have none."""
 
-_LAST_QUALIFIER = re.compile(r"(?<=.)[:+*$|^-][^:+*$|^-]*$")
+_LAST_QUALIFIER = re.compile(r"(?<=.)(?:[:+*$|^-][^:+*$|^-]*|\d+[%@]?|[%@])$")
 _ALIASES = {"pos": "tag", "tags": "tag", "class": "category", "categories": "category"}
 
 
