@@ -24,9 +24,7 @@ def parse_chat(text: str, name: str) -> Transcript:
     if tier is None:
         raise InputError("it has no %mor tier")
     # The schemes share some tags, and `part` is a participle in one and a particle in the other.
-    mixed = universal = bool(mor_tier.UNIVERSAL_TAG.search(text))
-    if universal and (mixed := bool(mor_tier.MOR_TAG.search(text))):
-        universal = mor_tier.is_universal(text, otherwise=True)
+    universal, mixed = mor_tier.scheme_of(text)
     utterances: list[Utterance] = []
     problems: list[tuple[int, str, str]] = []
     people, settings, languages = Participants(), dict[str, Setting](), ("", "und")

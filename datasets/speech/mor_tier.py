@@ -10,10 +10,10 @@ _UNIVERSAL_ONLY = ("noun", "verb", "pron", "propn", "intj", "adp", "cconj", "sco
 _IN_BOTH = ("adj", "adv", "aux", "det", "num", "part", "sym")
 _MOR_ONLY = ("v", "n", "pro", "prep", "co", "cop", "mod", "inf")
 
-# MOR's `part` is a participle, and always has features.
-UNIVERSAL_TAG = re.compile(rf"[\s~](?:(?:{'|'.join(_UNIVERSAL_ONLY)})\||part\|\w+\s)")
+_PARTICLE = re.compile(r"part\|\w+\s")  # MOR's `part` is a participle, and always has features.
+_UNIVERSAL_TAG = re.compile(rf"[\s~](?:(?:{'|'.join(_UNIVERSAL_ONLY)})\||{_PARTICLE.pattern})")
 # Today's transcripts keep MOR's tags for special forms, such as n:let for a letter.
-MOR_TAG = re.compile(rf"[\s~](?!n:let)(?:{'|'.join(_MOR_ONLY)})[|:]")
+_MOR_TAG = re.compile(rf"[\s~](?!n:let)(?:{'|'.join(_MOR_ONLY)})[|:]")
 RIVAL_ANALYSES = re.compile(r"\^[^\s|]*\|")
 
 _MOR_PARTICIPLE = re.compile(r"[&-](?:PASTP|PRESP|PERF|PROG|PP)\b")
@@ -27,9 +27,18 @@ _PUNCTUATION = {"cm", "beg", "end", "bq", "eq", "bq2", "eq2"}
 _UNINTELLIGIBLE = re.compile(r"(?:unk|\?)\|(?:xxx?|yyy?|www)")
 
 
+def scheme_of(text: str) -> tuple[bool, bool]:
+    """Whether a transcript's tags are mostly Universal, and whether it has both kinds."""
+    if not (any(f"{tag}|" in text for tag in _UNIVERSAL_ONLY) or _PARTICLE.search(text)):
+        return False, False  # Much quicker than the search below.
+    if not _MOR_TAG.search(text):
+        return bool(_UNIVERSAL_TAG.search(text)), False
+    return is_universal(text, otherwise=True), bool(_UNIVERSAL_TAG.search(text))
+
+
 def is_universal(tier: str, otherwise: bool) -> bool:
     """Whether most of the tags that belong to only one scheme are Universal."""
-    lead = len(UNIVERSAL_TAG.findall(tier)) - len(MOR_TAG.findall(tier))
+    lead = len(_UNIVERSAL_TAG.findall(tier)) - len(_MOR_TAG.findall(tier))
     return lead > 0 if lead else otherwise
 
 
