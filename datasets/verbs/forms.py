@@ -15,6 +15,8 @@ EXCLUDED_FORMS = frozenset(
 )
 
 _CONTRACTIONS = {"gonna": "going", "gotta": "got", "wanna": "want", "let's": "let"}
+# The table allows these -ed for senses that a child hardly means, as in "flied out" or "teared up".
+_RARELY_REGULAR = ("bend", "fly", "grind", "hang", "tear", "wake", "wind")
 _JOINER = re.compile(r"[+_–-]")
 
 
@@ -76,7 +78,8 @@ def is_overregularized(lemma: str, form: str, said: str) -> bool | None:
     for word in said_words(said):
         if word in regular:
             # *Lied* and *shined* are errors only where the transcriber corrected them.
-            return True if form in irregular or regular.isdisjoint(paradigm["PAST"]) else None
+            allowed = lemma not in _RARELY_REGULAR and not regular.isdisjoint(paradigm["PAST"])
+            return None if allowed and form not in irregular else True
         if word in irregular:
             return False
         if any(word in regular_pasts(past) for past in irregular):

@@ -125,6 +125,8 @@ def test_neologisms_and_compounds_are_errors():
         ("goed [:: went]", "x|goed", "go PAST"),
         ("falled_down@n", "neo|falled_down", "fall PAST"),
         ("go-ed [: went]", "v|go&PAST", "go PAST"),
+        ("flied", "v|fly-PAST", "fly PAST"),
+        ("shined", "v|shine-PAST", None),
         ("seed", "n|seed", None),
         ("sawed", "verb|saw-Fin-Ind-Past-S1", None),
         ("taked [: talked]", "v|talk-PAST", None),
