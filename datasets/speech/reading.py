@@ -86,7 +86,7 @@ def _name_children(transcripts: list[Transcript], root: str) -> list[Transcript]
         folder, given = PurePosixPath(one.name).parent, present[one.name]
         counts, title = names[folder], folder.name or root
         if title in counts and len(given) == 1:
-            return _renamed(one, *given, title)
+            return _renamed(one, one.utterances[0].child, title)
         free = [name for name in counts if name not in given]
         unnamed = min(free, key=lambda name: (-counts[name], name), default=title)
         return _renamed(one, "", "CHI" if unnamed in given else unnamed) if "" in given else one
