@@ -1,12 +1,13 @@
 """CHAT transcripts: the main tier aligned with %mor, keeping what was really said."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
+from itertools import chain
 
 from ..errors import InputError
 from . import mor_tier
-from .main_tier import Coverage, Spoken, precode_language, spoken_words
+from .main_tier import CACHE_SIZE, Coverage, Spoken, precode_language, spoken_words
 from .participants import HEADERS, Participants, Setting
 from .records import UNREADABLE_AGE, Skip, Transcript, Utterance, Word
 
@@ -44,10 +45,7 @@ def parse_chat(text: str, name: str) -> Transcript:
             continue
         scheme = mor_tier.is_universal(f" {mor}", universal) if mixed else universal
         own = people.languages(precode_language(main)) if "[-" in main else languages
-        words: list[Word] = []
-        for spoken, item in pairs:
-            words += mor_tier.analyse(spoken, item, scheme, own)
-        if words:
+        if words := list(chain.from_iterable(map(_analyser(scheme, own), *pairs))):
             if speaker not in settings:
                 settings[speaker] = people.setting(speaker)
             utterances.append(Utterance(words, *settings[speaker]))
@@ -62,8 +60,17 @@ def _entries(tier: str) -> re.Pattern[str]:
     return re.compile(rf"^(?:{utterance}|@((?i:{HEADERS}))(?::|[ \t]*$){_TIER})", re.MULTILINE)
 
 
-def _aligned(main: str, mor: str) -> Iterator[tuple[Spoken, str]] | str:
-    """Each word with its item, or the reason why they cannot be paired."""
+@lru_cache(16)
+def _analyser(
+    universal: bool, languages: tuple[str, str]
+) -> Callable[[Spoken, str], tuple[Word, ...]]:
+    """Most pairs of a word and an item come again and again, so each is analysed once."""
+    analyse = partial(mor_tier.analyse, universal=universal, languages=languages)
+    return lru_cache(CACHE_SIZE)(analyse)
+
+
+def _aligned(main: str, mor: str) -> tuple[list[Spoken], list[str]] | str:
+    """The words and their items, or the reason why they cannot be paired."""
     if "^" in mor and mor_tier.RIVAL_ANALYSES.search(mor):
         return "its %mor tier has rival analyses joined by ^, which CLAN's POST chooses among"
     spoken, items = spoken_words(main), list(filter(mor_tier.is_word_item, mor.split()))
@@ -77,7 +84,7 @@ def _aligned(main: str, mor: str) -> Iterator[tuple[Spoken, str]] | str:
             if mor_tier.is_word_item(one) or mor_tier.is_omitted_item(one)
         ]
     if len(spoken) == len(items):
-        return zip(spoken, items, strict=True)
+        return spoken, items
     return "its words and its %mor tier are misaligned" if mor else "it has no %mor tier"
 
 

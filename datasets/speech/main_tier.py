@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 CACHE_SIZE = 2**18
@@ -32,9 +33,8 @@ _JOINERS = "+_-"
 
 
 class Coverage(Enum):
-    """Which words %mor has items for. Taggers differ, and the commonest practice is first."""
+    """How a tagger may depart from giving a %mor item to each word that was said."""
 
-    USUAL = "words that were said, or that stand in parentheses"
     NARROW = "not words in parentheses, nor those excluded by @x"
     WIDE = "also omitted words and @fp fillers"
 
@@ -53,7 +53,7 @@ def precode_language(main: str) -> str:
     return found[1] if found else ""
 
 
-def spoken_words(main: str, coverage: Coverage = Coverage.USUAL) -> list[Spoken]:
+def spoken_words(main: str, coverage: Coverage | None = None) -> list[Spoken]:
     """The words that %mor analyses: no retracings, fillers, pauses, events or punctuation.
 
     >>> [one.said for one in spoken_words("<I go> [//] &-uh °it (1.5) goed [: went]° +...")]
@@ -61,12 +61,10 @@ def spoken_words(main: str, coverage: Coverage = Coverage.USUAL) -> list[Spoken]
     """
     if "\x15" in main or "•" in main or "·" in main:
         main = _BULLET.sub(" ", main)
-    words_of = _usual_words if coverage is Coverage.USUAL else lambda one: _words(one, coverage)
-    words: list[Spoken] = []
+    words_of = _usual_words if coverage is None else lambda one: _words(one, coverage)
     if "[" not in main and "<" not in main:
-        for piece in main.split():
-            words += words_of(piece)
-        return words
+        return list(chain.from_iterable(map(words_of, main.split())))
+    words: list[Spoken] = []
     starts: dict[str, list[int]] = {}
     scope = 0  # where the word or group that a [code] applies to starts
     for piece in _PIECE.findall(main):
@@ -88,15 +86,15 @@ def spoken_words(main: str, coverage: Coverage = Coverage.USUAL) -> list[Spoken]
 
 @lru_cache(CACHE_SIZE)
 def _usual_words(piece: str) -> tuple[Spoken, ...]:
-    return _words(piece, Coverage.USUAL)
+    return _words(piece, None)
 
 
-def _words(piece: str, coverage: Coverage) -> tuple[Spoken, ...]:
+def _words(piece: str, coverage: Coverage | None) -> tuple[Spoken, ...]:
     """The words of a run of characters: usually one, but `yes,please` has two."""
     return tuple(filter(None, (_word(one, coverage) for one in _BETWEEN_WORDS.split(piece))))
 
 
-def _word(written: str, coverage: Coverage) -> Spoken | None:
+def _word(written: str, coverage: Coverage | None) -> Spoken | None:
     bare = _MARKS.sub("", _SUFFIX.sub("", written)).replace("’", "'")
     if bare[:1] in "&+#" or not any(map(str.isalnum, bare)) or _UNINTELLIGIBLE.fullmatch(bare):
         return None

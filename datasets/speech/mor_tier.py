@@ -10,8 +10,8 @@ _UNIVERSAL_ONLY = ("noun", "verb", "pron", "propn", "intj", "adp", "cconj", "sco
 _IN_BOTH = ("adj", "adv", "aux", "det", "num", "part", "sym")
 _MOR_ONLY = ("v", "n", "pro", "prep", "co", "cop", "mod", "inf")
 
-_PARTICLE = re.compile(r"part\|\w+\s")  # MOR's `part` is a participle, and always has features.
-_UNIVERSAL_TAG = re.compile(rf"[\s~](?:(?:{'|'.join(_UNIVERSAL_ONLY)})\||{_PARTICLE.pattern})")
+# MOR's `part` is a participle, and always has features.
+_UNIVERSAL_TAG = re.compile(rf"[\s~](?:(?:{'|'.join(_UNIVERSAL_ONLY)})\||part\|\w+\s)")
 # Today's transcripts keep MOR's tags for special forms, such as n:let for a letter.
 _MOR_TAG = re.compile(rf"[\s~](?!n:let)(?:{'|'.join(_MOR_ONLY)})[|:]")
 RIVAL_ANALYSES = re.compile(r"\^[^\s|]*\|")
@@ -29,11 +29,11 @@ _UNINTELLIGIBLE = re.compile(r"(?:unk|\?)\|(?:xxx?|yyy?|www)")
 
 def scheme_of(text: str) -> tuple[bool, bool]:
     """Whether a transcript's tags are mostly Universal, and whether it has both kinds."""
-    if not (any(f"{tag}|" in text for tag in _UNIVERSAL_ONLY) or _PARTICLE.search(text)):
-        return False, False  # Much quicker than the search below.
     if not _MOR_TAG.search(text):
         return bool(_UNIVERSAL_TAG.search(text)), False
-    return is_universal(text, otherwise=True), bool(_UNIVERSAL_TAG.search(text))
+    # Looking for the commonest tags as plain strings is much quicker than the search.
+    mixed = any(tag in text for tag in ("noun|", "verb|", "pron|", "intj|"))
+    return mixed and is_universal(text, otherwise=True), mixed
 
 
 def is_universal(tier: str, otherwise: bool) -> bool:
@@ -59,7 +59,6 @@ def is_omitted_item(item: str) -> bool:
     return "|" in item and (item[0] == "0" or bool(re.match(r"[^|]*\|0[^\W\d]", item)))
 
 
-@lru_cache(CACHE_SIZE)
 def analyse(
     spoken: Spoken, item: str, universal: bool, languages: tuple[str, str]
 ) -> tuple[Word, ...]:

@@ -2,9 +2,10 @@
 
 import copy
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -191,9 +192,9 @@ def _token_table(transcripts: Sequence[Transcript]) -> pd.DataFrame:
 
 def _distinct(items: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
     """The distinct items in order of appearance, and each item's place among them."""
-    places: dict[Any, int] = {}
-    codes = [places.setdefault(item, len(places)) for item in items]
-    return list(places), np.array(codes, dtype=np.int32)
+    places: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(places.__getitem__, items), np.int32)
+    return list(places), codes
 
 
 def _column(values: Sequence[str], rows: NDArray[np.int32]) -> pd.Categorical:
