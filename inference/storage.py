@@ -46,11 +46,13 @@ def write(path: PathLike, contents: Contents) -> None:
     """Write a fit file atomically."""
     packed = ("byte", _pack(contents.header, contents.arrays))
     own = xr.Dataset({"packed": packed}, attrs={"format_version": FORMAT_VERSION})
-    with atomic_path(path) as scratch:
-        tree = xr.DataTree.from_dict({**contents.groups, "wuglab": own})
-        tree.to_netcdf(scratch, engine="h5netcdf")
-        with scratch.open("rb+") as file:
-            file.write(SEAL + hashlib.file_digest(file, "sha256").digest())
+    # HDF5 crashes the process when the disk fills under it, so it writes only to memory.
+    image = io.BytesIO()
+    xr.DataTree.from_dict({**contents.groups, "wuglab": own}).to_netcdf(image, engine="h5netcdf")
+    data = image.getbuffer()
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        file.write(data)
+        file.write(SEAL + hashlib.sha256(data).digest())
 
 
 def read(path: PathLike) -> Contents:

@@ -1,5 +1,8 @@
 """The fit file gives back what it was given, and refuses what it should."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -27,3 +30,24 @@ def test_a_small_file_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch)
     assert path.stat().st_size < 10**5
     with pytest.raises(ValueError, match="unpacks to more than"):
         storage.read(path)
+
+
+FULL_DISK = """
+import resource, sys, numpy, xarray
+from wuglab.inference import storage
+draws = xarray.Dataset({"x": ("draw", numpy.arange(10.0**4))})
+resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+try:
+    storage.write(sys.argv[1], storage.Contents({}, groups={"posterior": draws}))
+except ValueError as error:
+    print(error)
+"""
+
+
+def test_a_full_disk_is_one_error_and_keeps_the_old_file(tmp_path):
+    pytest.importorskip("resource")
+    (path := tmp_path / "fit.nc").write_text("old")
+    done = subprocess.run([sys.executable, "-c", FULL_DISK, path], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout == f"{path}: cannot be written: File too large\n"
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
