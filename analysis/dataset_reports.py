@@ -12,6 +12,7 @@ from ..datasets import registry
 from ..datasets.derivation import derive_corpus, parse_frequencies
 from ..datasets.errors import InputError
 from ..datasets.files import PathLike, read_text
+from ..datasets.named import unimorph
 from .report import Report
 
 PREVIEW_ROWS = 10
@@ -31,7 +32,10 @@ def export_dataset(name: str, **options: Any) -> Report:
     """A data set as a file that its reader reads back, with its credit beside it."""
     data = registry.load(name, **options)
     credit = registry.available().loc[name, "credit"]
+    if name == "unimorph":
+        credit = unimorph.credit(options["language"])
     report = Report(repr(data).strip("<>"), [credit], texts={f"{name}-credit.txt": f"{credit}\n"})
+    report.holds_data = True
     report.settings = {"data": name, **options, "checksum": getattr(data, "checksum", None)}
     report.settings.pop("folder", None)
     if hasattr(data, "to_frame"):
@@ -58,6 +62,7 @@ def derive_dataset(frequencies: PathLike) -> Report:
         summary={"First rows": trees.head(PREVIEW_ROWS)},
         tables={"trees": trees, "parses": parse_frequencies(frequencies)},
         settings={"data": corpus.name, "checksum": corpus.checksum},
+        holds_data=True,
     )
 
 

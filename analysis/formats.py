@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..datasets.drawing import text_width
+
 
 def as_text(table: pd.DataFrame) -> tuple[pd.DataFrame, list[bool]]:
     """Each cell as a string, with a named index as columns; and which columns held numbers."""
@@ -21,14 +23,13 @@ def plain_text(table: pd.DataFrame) -> str:
         return "(none)"
     text, numeric = as_text(table)
     rows = [list(text.columns), *text.to_numpy().tolist()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligned = [str.rjust if is_number else str.ljust for is_number in numeric]
-    return "\n".join(
-        "  ".join(
-            f(cell, width) for f, cell, width in zip(aligned, row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    )
+    widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(_padded, row, widths, numeric)).rstrip() for row in rows)
+
+
+def _padded(cell: str, width: int, on_the_right: bool) -> str:
+    spaces = " " * (width - text_width(cell))
+    return spaces + cell if on_the_right else cell + spaces
 
 
 def _cell(value: Any) -> str:

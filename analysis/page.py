@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +14,7 @@ from .formats import as_text
 
 if TYPE_CHECKING:
     from .report import Report
+    from .style import Image
 
 MOST_ROWS = 50_000
 PAGE_ROWS = 50
@@ -27,15 +27,15 @@ class _Table(NamedTuple):
     left_out: int
 
 
-def render(report: Report, images: Mapping[str, bytes]) -> str:
-    """The page, given each figure as a PNG image."""
+def render(report: Report, images: Mapping[str, Image]) -> str:
+    """The page, given each figure as an image."""
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     return environment.get_template("report.html").render(
         title=report.title,
         findings=report.findings,
         summary={caption: _table(table) for caption, table in report.summary.items()},
-        figures={name: base64.b64encode(image).decode() for name, image in images.items()},
+        figures=[image.html(name) for name, image in images.items()],
         tables={name: _table(table) for name, table in report.tables.items()},
         settings={**report.settings, "wuglab": version("wuglab")},
         page_rows=PAGE_ROWS,

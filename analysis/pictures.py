@@ -16,7 +16,7 @@ from ..datasets.errors import InputError, excerpt
 from ..datasets.tree import Tree, as_tree
 from ..models.memoizer import Restaurant
 from . import zoo
-from .style import COLOURS, new_figure
+from .style import COLOURS, TREES, new_figure
 
 INCHES_PER_CHARACTER, INCHES_PER_LEVEL = 0.095, 0.42
 
@@ -98,6 +98,7 @@ def _plot_grid(
     cell = (INCHES_PER_CHARACTER * width + 0.3, INCHES_PER_LEVEL * (depth + 1) + 0.3)
     size = (cell[0] * len(rows[0]) + 0.4, cell[1] * len(rows))
     with new_figure(len(rows), len(rows[0]), size=size) as (figure, grid):
+        figure.set_gid(TREES)
         for axes_row, row, name in zip(grid, rows, names, strict=True):
             colours = _colours(piece for pieces, _ in row for piece in pieces)
             for axes, (pieces, title) in zip(axes_row, row, strict=True):

@@ -2,35 +2,24 @@
 
 import functools
 import inspect
-import shlex
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from ..datasets.errors import InputError
-from ..datasets.files import require_writable
-
-if TYPE_CHECKING:
-    from ..analysis.report import Report
-
-
-def _writable(folder: Path | None) -> Path | None:
-    if folder is not None:
-        require_writable(folder)
-    return folder
-
+from .output import emit as emit
+from .output import guarded
+from .output import note as note
 
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Out = Annotated[
     Path | None,
     typer.Option(
         file_okay=False,
-        callback=_writable,
-        help="Write the tables, figures, fits and report.html to this folder.",
+        help="Write the tables, figures, fits and report.html here, in place of an earlier run's.",
         show_default="only print",
     ),
 ]
@@ -55,22 +44,23 @@ class Run:
     workers: Workers = None
 
 
-def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as Typer must see it, with each dataclass argument replaced by its fields."""
+def prepared(name: str, command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer must see it: `guarded`, and with each dataclass argument as fields."""
     own = inspect.signature(command, eval_str=True).parameters
     groups: dict[str, Any] = {k: p.annotation for k, p in own.items() if is_dataclass(p.annotation)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    members = {key: inspect.signature(group).parameters for key, group in groups.items()}
 
     @functools.wraps(command)
     def spread(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{member: values.pop(member) for member in members[name]})
-        command(**values)
+        with guarded(name, values):
+            for key, group in groups.items():
+                values[key] = group(**{member: values.pop(member) for member in members[key]})
+            command(**values)
 
     flat = [
         parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for name in own
-        for parameter in (members[name].values() if name in groups else [own[name]])
+        for key in own
+        for parameter in (members[key].values() if key in groups else [own[key]])
     ]
     spread.__dict__["__signature__"] = inspect.Signature(flat)
     spread.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
@@ -105,22 +95,3 @@ def data_set(file: Path | str, kind: type) -> Any:
     if not isinstance(data := registry.load(name), kind):
         raise InputError(f"{name} is a {type(data).__name__}, and this needs a {kind.__name__}")
     return data
-
-
-def note(message: str) -> None:
-    """Write a line of progress to standard error."""
-    print(message, file=sys.stderr, flush=True)
-
-
-def emit(report: "Report", out: Path | None) -> None:
-    """Write a report if there is a folder to write to, and print it."""
-    try:
-        if out is not None:
-            # Half a result must not replace a whole one.
-            out = out / "interrupted" if report.interrupted else out
-            report.settings.setdefault("command", shlex.join(["wuglab", *sys.argv[1:]]))
-            note(f"Wrote {len(report.write(out))} files to {out}; see {out / 'report.html'}")
-    finally:
-        print(report)
-    if report.interrupted:
-        raise typer.Exit(130)

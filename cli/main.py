@@ -1,8 +1,8 @@
 """The `wuglab` command."""
 
 import io
+import logging
 import sys
-import warnings
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Annotated
@@ -11,7 +11,7 @@ import typer
 
 from ..datasets.errors import InputError
 from . import commands
-from .common import note, with_groups_spread
+from .common import note, prepared
 from .startup import collector_at_rest
 
 app = typer.Typer(
@@ -39,20 +39,22 @@ def options(
 
 for module in iter_modules(commands.__path__):
     command = import_module(f"{commands.__name__}.{module.name}").command
-    app.command(module.name.replace("_", "-"))(with_groups_spread(command))
+    name = module.name.replace("_", "-")
+    app.command(name)(prepared(name, command))
 
 
 def main() -> None:
-    """Run a command. Bad input ends in one message and exit status 2."""
+    """Run a command. Bad input, or a failed write, ends in one message and exit status 2."""
     for stream in (sys.stdout, sys.stderr):
         # A Windows pipe has a code page with no IPA. Like every file, it gets UTF-8.
         if isinstance(stream, io.TextIOWrapper):
             encoding = None if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+    # Matplotlib would log that it has no room for its list of fonts, which it can do without.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
         app(prog_name="wuglab")
-    except InputError as error:
+    except (InputError, OSError) as error:
         note(f"error: {error}")
         sys.exit(2)
     except MemoryError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from html import escape
 from typing import Any, NamedTuple
@@ -31,6 +32,14 @@ class Symbol(NamedTuple):
     """Which of the fragments it belongs to."""
 
 
+def text_width(text: str) -> int:
+    """The columns that text takes: two for a Chinese or Korean character, none for an accent."""
+    if text.isascii():
+        return len(text)
+    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)
+
+
 def arrange(fragments: Sequence[Tree]) -> tuple[list[Symbol], float]:
     """The symbols, parents first, and the width of a tree built from these fragments.
 
@@ -49,7 +58,7 @@ def arrange(fragments: Sequence[Tree]) -> tuple[list[Symbol], float]:
         for child in children:
             first, right = len(symbols), place(child, right, depth + 1, here, piece)
             centres.append(symbols[first].x)
-        half = len(text) / 2 + 1
+        half = text_width(text) / 2 + 1
         x = max((centres[0] + centres[-1]) / 2 if centres else 0.0, left + half)
         symbols[here] = symbols[here]._replace(x=x)
         return max(right, x + half)

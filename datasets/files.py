@@ -5,9 +5,10 @@ import os
 import re
 import unicodedata
 import uuid
+import warnings
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from xopen import xopen
@@ -22,6 +23,16 @@ MAX_LINES = 20_000_000
 # Thai, Lao, Burmese and Khmer do part their words with it.
 _STRAY_SPACE = re.compile("\u200b(?![\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff])")
 
+_located: set[tuple[int, ...]] = set()
+
+
+class WriteError(InputError):
+    """A file that could not be written, as on a full disk."""
+
+
+class WriteWarning(UserWarning):
+    """A `WriteError` that did not end the work."""
+
 
 def normalize(text: str) -> str:
     """Compose accents and drop stray zero-width spaces, so that what looks the same is the same."""
@@ -33,9 +44,27 @@ def is_normal(text: str) -> bool:
     return normalize(text) == text
 
 
-def located(path: PathLike) -> Path:
+def expanded(path: PathLike) -> Path:
     """The path with `~` for the home folder, which no shell has replaced in a notebook."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's method fails on ~$book.xlsx)
+
+
+def located(path: PathLike) -> Path:
+    """Where an input is. The file is remembered, so that no report is written over it."""
+    found = expanded(path)
+    with suppress(OSError, ValueError):
+        _located.add(_identity(found))
+    return found
+
+
+def was_input(path: Path) -> bool:
+    """Whether this file, as it is now, has been `located` under any name."""
+    return _identity(path) in _located
+
+
+def _identity(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def read_text(path: PathLike) -> str:
@@ -73,7 +102,7 @@ def numbered_lines(path: PathLike) -> list[tuple[int, str]]:
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """Give a scratch path that replaces `path` only if the block ends without an error."""
-    target = located(path)
+    target = expanded(path)
     scratch = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -85,15 +114,29 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror or error}", target) from error
+        raise write_error(error, target) from error
+
+
+def write_error(error: OSError, path: PathLike) -> WriteError:
+    """The system's reason for a failed write, as a message that names the file."""
+    return WriteError(f"cannot be written: {error.strerror or error}", path)
+
+
+@contextmanager
+def work_going_on() -> Iterator[None]:
+    """Make a failed write a warning, for checkpoints, which must not cost the work itself."""
+    try:
+        yield
+    except WriteError as error:
+        warnings.warn(str(error), WriteWarning, stacklevel=3)
 
 
 def require_writable(folder: PathLike) -> None:
     """Refuse a folder that cannot take files, before any work goes into them."""
-    wanted = located(folder).absolute()
+    wanted = expanded(folder).absolute()
     existing = next(path for path in (wanted, *wanted.parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"cannot be written: {existing} is not a folder open to writing", folder)
+        raise WriteError(f"cannot be written: {existing} is not a folder open to writing", folder)
 
 
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:

@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from wuglab import analysis, datasets, inference, models
 from wuglab.analysis.intervals import correlation
@@ -78,12 +77,16 @@ def test_notebook_views_escape_text(fit):
     assert "grow_prior" in fit.model._repr_html_()
 
 
+@pytest.mark.filterwarnings("ignore::wuglab.analysis.fonts.FontWarning")
 def test_the_report_in_a_browser(fit, tmp_path):
     browser_path = shutil.which("chromium") or shutil.which("google-chrome")
     if browser_path is None:
         assert not os.environ.get("CI"), "continuous integration must have a browser"
         pytest.skip("needs chromium or google-chrome on the PATH")
-    analysis.compare([fit, models.DOP1()]).write(tmp_path / "out")
+    sync_playwright = pytest.importorskip("playwright.sync_api").sync_playwright
+    report = analysis.compare([fit, models.DOP1()])
+    report.figures["tree"] = analysis.plot_tree(datasets.Tree("N", ["</svg><b>", "사랑", "كتاب"]))
+    report.write(tmp_path / "out")
     alone = (tmp_path / "out" / "report.html").rename(tmp_path / "alone.html")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=browser_path).new_page()
@@ -94,6 +97,7 @@ def test_the_report_in_a_browser(fit, tmp_path):
         assert "<u>words</u>.txt" in page.inner_text("h1")
         assert fit.corpus.checksum in page.inner_text("dl")
         assert page.eval_on_selector("img", "image => image.naturalWidth") > 100
+        assert page.locator("svg text").all_text_contents() == ["N", "</svg><b>", "사랑", "كتاب"]
         lexicon = page.locator("#lexicon-fragment-grammar")
         lexicon.locator("summary").click()
         for word in ("<b>", "$x$", "</script>", "a&amp;b"):
