@@ -1,8 +1,12 @@
-"""Numba decorators whose disk cache notices an edit to a helper in another file."""
+"""Numba decorators whose disk cache notices an edit to a helper in another file.
+
+They reach into numba's internals, so `pyproject.toml` caps numba at the series that CI tests.
+"""
 
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -17,14 +21,20 @@ _INTERNAL = {**_COMMON, "_nrt": False, "no_cpython_wrapper": True}
 
 
 def compiled(function: Function) -> Function:
-    """An entry point: callable from Python, cached on disk, and free of the GIL.
+    """An entry point: callable from Python, cached on disk where it can be, and free of the GIL.
 
     It may call compiled code in its own folder and in `numerics`, and nowhere else.
     """
     folder = Path(inspect.getfile(function)).parent
     # Numba names its cache files after the function, so new sources get new files.
     function.__qualname__ += f"_{_digest(folder)}"
-    return cast(Function, numba.njit(cache=True, _nrt=True, **_COMMON)(function))
+    dispatcher = numba.njit(_nrt=True, **_COMMON)(function)
+    # Numba raises this where no folder is open to writing. Each process then compiles for itself.
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+        # Nor must a full disk, or another user's cache files, end the run.
+        dispatcher._cache._guard_against_spurious_io_errors = lambda: suppress(OSError)
+    return cast(Function, dispatcher)
 
 
 def helper(function: Function) -> Function:
