@@ -17,7 +17,7 @@ from ..analysis.folders import INTERRUPTED, FolderError, ResultFolder
 from ..datasets import registry
 from ..datasets.errors import InputError
 from ..datasets.files import WriteError, WriteWarning, expanded, require_writable, write_error
-from .result_names import REPLICATED, may_write
+from .result_names import REPLICATED, may_write, variant
 
 if TYPE_CHECKING:
     from ..analysis.report import Report
@@ -47,6 +47,7 @@ def guarded(command: str, values: Mapping[str, Any]) -> Iterator[None]:
     Any other argument or option that names a file counts as an input. A write that fails along
     the way, such as a checkpoint's, is reported once the results have been printed.
     """
+    command = variant(command, values)
     _running.command, _running.inputs, _running.failed_writes = command, list(_paths(values)), []
     if (out := values.get("out")) is not None:
         require_writable(out)

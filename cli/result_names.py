@@ -5,7 +5,9 @@ They let a command refuse before its work starts. A name that is missing here co
 """
 
 import glob
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from typing import Any
 
 from ..analysis.folders import PAGE
 
@@ -24,7 +26,8 @@ _NAMES = {
     "complexity": """
         conclusions.csv pairs.csv regressions.csv systems.csv *-by-sample-size.png cells-*.png
         pairs.png regression-*.png systems.png regression-*.nc""",
-    "datasets": "datasets.csv parses.csv trees.csv NAME.csv NAME.txt NAME-credit.txt",
+    "datasets": "datasets.csv NAME.csv NAME.txt NAME-credit.txt",
+    "datasets --words": "parses.csv trees.csv",
     "derivation": f"""
         competition.csv convergence.csv correlations.csv cues.csv ordering.csv
         ordering-correlations.csv productivity.csv ranking.csv reference.csv suffix-pairs.csv
@@ -45,12 +48,23 @@ _NAMES = {
     "past-tense": f"""
         accuracy.csv blocking.csv convergence.csv draws.csv rating-correlations.csv ratings.csv
         verbs.csv wug-test.csv accuracy.png ratings.png verbs.png {_FITS}""",
+    "productivity": """
+        columns.csv common_size.csv comparison.csv extrapolation.csv growth.csv observed.csv
+        common_size.png comparison.png growth.png models.png""",
     "segment": """
         categories.csv lexicon.csv pieces.csv scores.csv segmentation.csv traces.png grammar.lt
         parses.txt segmented.txt weighted-grammar.txt fit.nc""",
+    "segment --fit": "pieces.csv scores.csv segmentation.csv segmented.txt",
+    "trees": "affixes.csv coverage.csv parses.csv problems.csv",
 }
 REPLICATED = ("past-tense", "development", "derivation", "novelty")
 """`replicate` writes the files of these commands, each in a subfolder."""
+
+
+def variant(command: str, values: Mapping[str, Any]) -> str:
+    """The command, with any option that has names of its own."""
+    given = (f"{command} --{option}" for option, value in values.items() if value is not None)
+    return next((entry for entry in given if entry in _NAMES), command)
 
 
 def may_write(command: str, file: str, data_set: str = "") -> bool:

@@ -53,7 +53,7 @@ def refused(wuglab, *arguments):
         "compare baayen.csv",
         "past-tense --ratings ratings.csv",
         "segment --grammar grammar.lt",
-        "segment --fit fit.nc",
+        "past-tense --fit dop1.nc",
         "categories --tags tags.csv",
         "derivation --published reference.csv",
         "evaluate --test words.csv",

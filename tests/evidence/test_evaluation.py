@@ -106,10 +106,10 @@ def test_the_check_tells_a_wrong_theory_from_the_right_one():
 
 
 def test_the_command(tmp_path):
-    WORDS.save(tmp_path / "words.csv")
+    WORDS.save(tmp_path / "mine.csv")
     chosen = ["--model", "full-listing", "--model", "dop1", "--model", "full-parsing"]
     quick = [f"--{name}={value}" for name, value in QUICK.items()]
-    arguments = ["evaluate", str(tmp_path / "words.csv"), "--folds=2", "--particles=4", *chosen]
+    arguments = ["evaluate", str(tmp_path / "mine.csv"), "--folds=2", "--particles=4", *chosen]
     result = CliRunner().invoke(
         app, [*arguments, *quick, f"--out={tmp_path}"], catch_exceptions=False
     )
