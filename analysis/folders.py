@@ -88,6 +88,23 @@ class ResultFolder:
         with suppress(OSError):
             ResultFolder(self.path / INTERRUPTED, self.inputs)._remove()
 
+    @contextmanager
+    def updated(self, name: str) -> Iterator[None]:
+        """Let the block rewrite one file in steps, unless it was edited since the last time."""
+        path, record = self.path / name, self._record()
+        others = [entry for entry in record if entry.name != name]
+        before = None if others != record or not path.is_file() else _sha256(path)
+        if others != record:
+            self.require_room([name])
+            # If the process is killed, its own steps must not pass for an edit.
+            _write_record(self.path / RECORD, others)
+        try:
+            yield
+        finally:
+            with suppress(OSError, WriteError):
+                if (after := _sha256(path)) != before:
+                    _write_record(self.path / RECORD, [*others, _Entry(name, after, True)])
+
     def _adopt(self, scratch: Path, new: list[_Entry]) -> None:
         # To put the same bytes in a file's place would gain nothing, and lose nothing.
         changed = [entry.name for entry in new if not self._is_intact(entry)]
@@ -97,8 +114,8 @@ class ResultFolder:
         own = [e for e in new if e.name in changed or any(e[:2] == old[:2] for old in record)]
         kept, stale = self._sort_out(entry for entry in record if entry.name not in names)
         # The first record covers both runs, so that a crash in between disowns no file.
-        for name, entries in ((RECORD, record + own), (f"{RECORD}.last", kept + own)):
-            write_text(scratch / name, json.dumps([e._asdict() for e in entries], indent=1))
+        _write_record(scratch / RECORD, record + own)
+        _write_record(scratch / f"{RECORD}.last", kept + own)
         (scratch / RECORD).replace(self.path / RECORD)
         self._delete(stale)
         for name in changed:
@@ -179,6 +196,10 @@ class ResultFolder:
             return [entry for entry in entries if self._holds(entry.name)]
         except (OSError, ValueError, TypeError):
             return []
+
+
+def _write_record(path: Path, entries: Iterable[_Entry]) -> None:
+    write_text(path, json.dumps([entry._asdict() for entry in entries], indent=1))
 
 
 def _sha256(path: Path) -> str:

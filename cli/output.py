@@ -5,7 +5,7 @@ import shlex
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -49,14 +49,16 @@ def guarded(command: str, values: Mapping[str, Any]) -> Iterator[None]:
     """
     command = variant(command, values)
     _running.command, _running.inputs, _running.failed_writes = command, list(_paths(values)), []
-    if (out := values.get("out")) is not None:
-        require_writable(out)
-        if command == "replicate":
-            for name in {*REPLICATED} & {*(values["only"] or REPLICATED)}:
-                _require_room(name, expanded(out) / name, values)
-        else:
-            _require_room(command, expanded(out), values)
-    with warnings.catch_warnings():
+    with ExitStack() as stack, warnings.catch_warnings():
+        if (out := values.get("out")) is not None:
+            require_writable(out)
+            if command != "replicate":
+                _require_room(command, expanded(out), values)
+            else:
+                for name in filter(REPLICATED.__contains__, values["only"] or REPLICATED):
+                    _require_room(name, expanded(out) / name, values)
+                if values["page"] is None:
+                    stack.enter_context(ResultFolder(out, _running.inputs).updated("results.md"))
         warnings.simplefilter("always", WriteWarning)
         warnings.showwarning = _show_warning
         yield

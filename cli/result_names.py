@@ -24,8 +24,9 @@ _NAMES = {
         baayen.csv convergence.csv correlations.csv lexicon-*.csv productivity.csv comparison.png
         {_FITS}""",
     "complexity": """
-        conclusions.csv pairs.csv regressions.csv systems.csv *-by-sample-size.png cells-*.png
-        pairs.png regression-*.png systems.png regression-*.nc""",
+        accuracy.csv conclusions.csv entropy.csv fragmentation.csv pairs.csv regressions.csv
+        systems.csv *-by-sample-size.png cells-*.png pairs.png regression-*.png systems.png
+        regression-*.nc""",
     "datasets": "datasets.csv NAME.csv NAME.txt NAME-credit.txt",
     "datasets --words": "parses.csv trees.csv",
     "derivation": f"""

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from wuglab import analysis, datasets, inference, models
-from wuglab.analysis import Report, comparison
+from wuglab.analysis import Report, comparison, replication
 from wuglab.analysis.folders import RECORD
 from wuglab.cli import common, output
 from wuglab.cli.main import app
@@ -237,6 +237,16 @@ def test_a_file_that_comes_during_the_work_costs_neither_it_nor_the_work(wuglab,
     assert error.endswith("so the results are in run-2\n")
     assert Path("baayen.csv").read_text() == "Mine."
     assert listing("run-2") == {"baayen.csv", "report.html"}
+
+
+def test_an_edited_results_page_is_the_users(wuglab, monkeypatch):
+    monkeypatch.setattr(replication, "derivation_report", lambda *_, **__: report("cues"))
+    monkeypatch.setattr(replication, "derivation_markdown", lambda _: "Ours.")
+    line = ["replicate", "--only", "derivation", "--out", "out"]
+    assert [wuglab(*line)[0] for _ in range(2)] == [0, 0]
+    page = Path("out/results.md")
+    page.write_text(page.read_text("utf-8").replace("Ours.", "Mine."), "utf-8")
+    assert "results.md: was edited" in refused(wuglab, *line)
 
 
 LIMITED = """

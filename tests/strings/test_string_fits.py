@@ -191,12 +191,13 @@ def test_the_command(speech, tmp_path, wuglab):
     assert status == 0 and "NOT converged" in printed
     assert analysis.segmentation_scores(speech.gold, out / "segmented.txt").loc["token", "f"] > 0.9
     assert len(datasets.read_trees(out / "parses.txt").grammar.roots) == 1
+    grammar = (out / "grammar.lt").rename(tmp_path / "grammar.lt")
 
     _, printed, _ = wuglab("segment", new, "--characters", "--fit", out / "fit.nc", "--out", out)
     assert (out / "segmented.txt").read_text() == "mef badi\nmefx\n"
     assert "line 2" in printed
 
-    own_grammar = ["segment", new, *short, "--grammar", out / "grammar.lt"]
+    own_grammar = ["segment", new, *short, "--grammar", grammar]
     status, _, error = wuglab(*own_grammar)
     assert status == 2 and "new.txt, line 2" in error
     status, printed, _ = wuglab(*own_grammar, "--skip-unparsable")
