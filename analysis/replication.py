@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..datasets import registry
 from ..datasets.errors import InputError
-from ..datasets.files import PathLike, located, read_text, write_text
+from ..datasets.files import PathLike, located, read_text, work_going_on, write_text
 from ..inference.parallel import announce
 from .derivation import derivation_report, held_out_novelty
 from .derivation.paper import derivation_markdown, novelty_markdown
@@ -83,9 +83,10 @@ def replicate(
             )
             break
         sections[name] = section(name, experiments[name], report, options)
-        write_sections(page, sections)
-        if out is not None:
-            report.write(Path(out) / name)
+        with work_going_on():
+            write_sections(page, sections)
+            if out is not None:
+                report.write(Path(out) / name)
         result.findings += [f"{name}: {finding}" for finding in report.findings]
         result.summary |= {
             f"{name}: {title}": rows for title, rows in [*report.summary.items()][:1]

@@ -57,7 +57,16 @@ def arviz() -> ModuleType:
     """Import ArviZ, which takes two seconds, without its notice about version 1."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)
-        import arviz
+        try:
+            import arviz
+        except OSError:
+            # ArviZ 0.23 dates that notice in the user's cache folder, and fails if it cannot.
+            from tempfile import TemporaryDirectory
+            from unittest.mock import patch
+
+            with TemporaryDirectory() as spare, patch("platformdirs.user_cache_dir") as folder:
+                folder.return_value = spare
+                import arviz
     module: ModuleType = arviz
     return module
 

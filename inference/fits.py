@@ -21,7 +21,7 @@ import pandas as pd
 import xarray as xr
 
 from ..datasets.errors import InputError
-from ..datasets.files import PathLike, located, require_writable
+from ..datasets.files import PathLike, located, require_writable, work_going_on
 from ..datasets.views import html_view
 from ..models.base import Model, require_whole
 from . import storage
@@ -247,7 +247,8 @@ class SampledFit(Fit):
                         fit = self._with(chains)
                         due = time.monotonic() - saved_at >= options.checkpoint_seconds
                         if options.checkpoint is not None and due:
-                            fit.save(options.checkpoint)
+                            with work_going_on():
+                                fit.save(options.checkpoint)
                             saved_at = time.monotonic()
                 if fit.converged:
                     break
@@ -261,7 +262,8 @@ class SampledFit(Fit):
         else:
             fit.interrupted = False
         if options.checkpoint is not None:
-            fit.save(options.checkpoint)
+            with work_going_on():
+                fit.save(options.checkpoint)
         if not fit.converged:
             message = f"{self.model.name} has {fit.convergence()}; resume() draws more"
             warnings.warn(message, ConvergenceWarning, stacklevel=_user_frame())

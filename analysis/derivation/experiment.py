@@ -160,6 +160,7 @@ def _measure(
         summary=_summary(tables),
         tables=tables,
         settings=zoo.provenance(fits, options),
+        unfinished=missing,
     )
     return report, fits
 

@@ -78,6 +78,7 @@ def held_out_novelty(
             *(f"At {size:,} tokens: {line}" for size, t in trials.items() for line in t.findings),
             *stopped,
         ],
+        unfinished=stopped,
         summary=_summary(tables, half),
         tables=tables,
         figures=_figures(tables, half) if figures else {},

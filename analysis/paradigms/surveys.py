@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ...datasets.errors import InputError
-from ...datasets.files import PathLike, atomic_path, located
+from ...datasets.files import PathLike, WriteError, atomic_path, located
 from ...datasets.paradigms import DataWarning, Paradigms, find_paradigm_files, read_paradigms
 from ...datasets.paradigms.tags import standard_pos
 from ...datasets.views import html_view
@@ -159,7 +159,10 @@ def _measure(
     if tables:
         result.pairs = pd.concat(tables, ignore_index=True)
         if path:
-            _save(result, result.pairs, path)
+            try:
+                _save(result, result.pairs, path)
+            except WriteError as error:
+                result.notes.append(str(error))
     return result
 
 

@@ -101,6 +101,7 @@ def development(
         f"The past tense from {stages[0][0]} to {last_month} months: "
         f"{tokens:,} verb tokens a month from {data.name or 'a corpus'}",
         findings=[*findings, *_convergence(tables)],
+        unfinished=[f"month {month}" for month, *_ in stages[len(results) :]],
         summary=_summary(tables),
         tables=tables,
         settings={

@@ -6,8 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from sklearn.metrics import v_measure_score
-from sklearn.neighbors import NearestNeighbors
 
 from wuglab import datasets
 from wuglab.analysis.categories import CategoryExperiment, many_to_one, v_measure
@@ -50,7 +48,8 @@ def test_answers_are_those_of_exact_arithmetic_ties_included(seed, size):
 def test_agrees_with_scikit_learn_where_there_is_no_tie(learner):
     memory = CategoryExperiment(datasets.load("english-tagged")).memory(learner)
     stored = np.flatnonzero(memory.stage.labels >= 0)
-    search = NearestNeighbors(n_neighbors=3, metric="cosine", algorithm="brute")
+    peer = pytest.importorskip("sklearn.neighbors")
+    search = peer.NearestNeighbors(n_neighbors=3, metric="cosine", algorithm="brute")
     search.fit(memory.stored[memory.cues].T.tocsr()[stored])
     distances, rows = search.kneighbors(memory.queries[:, memory.cues])
     compared = 0
@@ -67,7 +66,8 @@ def test_agrees_with_scikit_learn_where_there_is_no_tie(learner):
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 5)), min_size=1, max_size=20))
 def test_v_measure_is_that_of_scikit_learn(pairs):
     gold, clusters = np.array(pairs).T
-    assert v_measure(gold, clusters) == pytest.approx(v_measure_score(gold, clusters), abs=1e-9)
+    expected = pytest.importorskip("sklearn.metrics").v_measure_score(gold, clusters)
+    assert v_measure(gold, clusters) == pytest.approx(expected, abs=1e-9)
 
 
 def test_many_to_one():

@@ -3,7 +3,6 @@ import unicodedata
 import warnings
 import zipfile
 
-import pylangacq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -94,6 +93,7 @@ def test_main_tier_is_aligned_with_mor(tmp_path, main, mor, words):
 
 
 def test_chat_agrees_with_pylangacq(tmp_path):
+    pylangacq = pytest.importorskip("pylangacq")
     speech = read(tmp_path, chat(*[(f"MOT:\t{main}", mor) for main, mor, _ in ALIGNED]))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
