@@ -40,6 +40,8 @@ class Corpus(Mapping[Tree, int]):
         self,
         words: Mapping[Any, int] | Iterable[Tree | str | tuple[Tree | str, int]],
         name: str = "",
+        *,
+        notes: Iterable[str] = (),
     ) -> None:
         if isinstance(words, str | Tree):
             words = [words]
@@ -59,11 +61,17 @@ class Corpus(Mapping[Tree, int]):
             again = Corpus(zip(self._texts, self._counts.values(), strict=True))
             self._counts, self._texts = again._counts, again.texts
         self._name = name
+        self._notes = tuple(notes)
 
     @property
     def name(self) -> str:
         """The data set or file that the corpus came from."""
         return self._name
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the input was read, such as which columns were used, in sentences."""
+        return self._notes
 
     @cached_property
     def trees(self) -> tuple[Tree, ...]:
@@ -135,7 +143,7 @@ class Corpus(Mapping[Tree, int]):
         return f"<{title}: {len(self):,} types, {self.n_tokens:,} tokens>"
 
     def _repr_html_(self) -> str:
-        return html_view(repr(self), self.to_frame())
+        return html_view(repr(self), self.to_frame(), " ".join(self.notes))
 
 
 def sample_tokens(

@@ -1,5 +1,6 @@
 """The one error that bad input raises."""
 
+import shlex
 from os import PathLike
 
 
@@ -25,3 +26,15 @@ def excerpt(text: object, width: int = 60) -> str:
     """Quote a piece of the user's input, cut to fit in a message."""
     shown = str(text)
     return repr(shown if len(shown) <= width else shown[: width - 1] + "…")
+
+
+def option(name: str, value: str | bool = True) -> str:
+    """An option as a message advises it, in words that can be pasted into a command or a call.
+
+    >>> option("boundary", ";eword")
+    "--boundary ';eword' (in Python, boundary=';eword')"
+    """
+    flag = name.replace("_", "-")
+    if isinstance(value, str):
+        return f"--{flag} {shlex.quote(value)} (in Python, {name}={value!r})"
+    return f"--{'' if value else 'no-'}{flag} (in Python, {name}={value})"

@@ -9,7 +9,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from .errors import InputError, excerpt
 from .files import MAX_BYTES, PathLike, located, normalize, read_text, write_text
+from .invisible import visible
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +37,9 @@ _RULE = re.compile(r"^\|?( *:?-{3,}:? *\|)+( *:?-{3,}:?)? *$", re.MULTILINE)
 _DECIMAL = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _FENCE = re.compile(r"\A```\w*$|^```(?=\s*\Z)", re.MULTILINE)
+_QUOTED = re.compile(r'"[^"]*"')
+_R_VALUES = {"", "NA", "NaN", "Inf", "-Inf", "TRUE", "FALSE"}
+_R_NUMBER = re.compile(r"-?\d[\d.,:e+ -]*")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’\u00a0\u202f])\d{3}(\1\d{3})*")
 _NUMBER = re.compile(r"\+?\d{1,20}(\.\d{1,20})?([eE]\+?\d{1,2})?")
 
@@ -47,6 +51,63 @@ class Table:
     path: PathLike
     header: list[str]
     rows: list[Row]
+    titles: list[str]
+    """The names as the file spells them."""
+
+    @staticmethod
+    def under(header: Row, rows: list[Row], path: PathLike) -> Table:
+        """The table that these rows make under this header."""
+        titles = list(header[1])
+        while not titles[-1]:
+            titles.pop()
+        # Files that were joined repeat their header.
+        rows = [row for row in rows if row[1] != header[1]]
+        if len(rows) > 1 and all(
+            len(cells) == len(header[1]) + 1 and cells[0] == str(number)
+            for number, (_, cells) in enumerate(rows, start=1)
+        ):
+            titles.insert(0, "")  # R's write.table gives its row numbers no name.
+        width = len(titles)
+        for line, cells in rows:
+            if any(cells[width:]):
+                message = f"has {len(cells)} cells under {width} column names"
+                raise InputError(f"{message}; quote any cell that holds the separator", path, line)
+        return Table(path, [title.casefold() for title in titles], _padded(rows, width), titles)
+
+    @staticmethod
+    def bare(rows: list[Row], path: PathLike) -> Table:
+        """A table with no header, as wide as its widest row."""
+        width = max((len(cells) for _, cells in rows), default=0)
+        if width * len(rows) > MAX_BYTES // 10:
+            line = next(line for line, cells in rows if len(cells) == width)
+            raise InputError(f"has {width:,} cells, too many for a list this long", path, line)
+        return Table(path, [""] * width, _padded(rows, width), [""] * width)
+
+    def with_roles(self, places: Mapping[str, int]) -> Table:
+        """The same table, in which the columns at these positions, and no others, have names."""
+        roles = {at: role for role, at in places.items()}
+        if len(roles) < len(places):
+            raise InputError(f"one column cannot be both {' and '.join(places)}", self.path)
+        return replace(self, header=[roles.get(at, "") for at in range(len(self.header))])
+
+    def title(self, at: int) -> str:
+        """A column as a message names it."""
+        return excerpt(self.titles[at], 30) if self.titles[at] else f"column {at + 1}"
+
+    def describe(self, *names: str) -> str:
+        """A sentence that says which columns were read as these, and which were not read."""
+        used = {self.header.index(name): name for name in names}
+        unused = [
+            self.title(at)
+            for at, title in enumerate(self.titles)
+            if at not in used and (title or any(cells[at] for _, cells in self.rows))
+        ]
+        read = [
+            self.title(at) + ("" if self.titles[at].casefold() == name else f" as {name}")
+            for at, name in used.items()
+        ]
+        rest = f"; not used: {listed(unused)}" if unused else ""
+        return f"Columns used in {Path(self.path).name}: {listed(read)}{rest}."
 
     def select(self, *names: str) -> list[Row]:
         """The rows, cut down to the named columns."""
@@ -54,6 +115,18 @@ class Table:
         rows = [(line, [cells[column] for column in columns]) for line, cells in self.rows]
         refuse_sheet_errors(rows, self.path)
         return rows
+
+
+def listed(items: Sequence[str], most: int = 12) -> str:
+    """Names for a message, cut short where there are many."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def _padded(rows: list[Row], width: int) -> list[Row]:
+    return [
+        row if len(row[1]) == width else (row[0], (row[1] + [""] * width)[:width]) for row in rows
+    ]
 
 
 def refuse_sheet_errors(rows: Iterable[Row], path: PathLike) -> None:
@@ -95,7 +168,7 @@ def read_rows(path: PathLike, looks_right: Callable[[list[str]], bool]) -> list[
         if found:
             # A Markdown table has a rule under its header.
             body = _RULE.sub("", text, count=1) if separator == "|" else text
-            return list(_split(body, separator, path))
+            return list(_split(_without_r_gaps(body, separator), separator, path))
     return None
 
 
@@ -125,17 +198,8 @@ def find_table(
         ):
             message = f"looks like data, but stands above the header on line {rows[start][0]}"
             raise InputError(message, path, line)
-    while not header[-1]:
-        header.pop()
-    body = []
-    for line, cells in rows[start + 1 :]:
-        if cells == rows[start][1]:
-            continue  # Files that were joined repeat their header.
-        if any(cells[len(header) :]):
-            message = f"has {len(cells)} cells under {len(header)} column names"
-            raise InputError(f"{message}; quote any cell that holds the separator", path, line)
-        body.append((line, (cells + [""] * len(header))[: len(header)]))
-    return Table(path, header, body)
+    table = Table.under(rows[start], rows[start + 1 :], path)
+    return replace(table, header=names(table.titles))
 
 
 def read_table(
@@ -193,6 +257,21 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     write_text(path, flat.rename(columns=guard).to_csv(index=False), encoding="utf-8-sig")
 
 
+def _without_r_gaps(text: str, separator: str) -> str:
+    """R quotes every string, so in a file that does, an NA with no quotes is an empty cell."""
+    if "NA" not in text or not (first := re.search(r'^"', text, re.MULTILINE)):
+        return text
+    title, body = text[: first.start()], text[first.start() :]
+    bare = set(map(str.strip, _QUOTED.sub("", body).replace("\n", separator).split(separator)))
+    if "NA" not in bare or separator in title.replace(separator * 2, "").replace(
+        separator + "\n", ""
+    ):
+        return text
+    if not all(cell in _R_VALUES or _R_NUMBER.fullmatch(cell) for cell in bare):
+        return text
+    return title + re.sub(f"({_QUOTED.pattern})|NA", r"\1", body)
+
+
 def _clean(cell: str) -> str:
     cell = cell.removeprefix("\ufeff").strip()
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
@@ -238,7 +317,10 @@ def _sheets(path: PathLike) -> dict[str, list[Row]]:
         for sheet in book.worksheets:
             sheet.reset_dimensions()
             rows = (
-                ["" if value is None else _clean(normalize(str(value))) for value in values]
+                [
+                    "" if value is None else _clean(normalize(visible(str(value))))
+                    for value in values
+                ]
                 for values in sheet.iter_rows(values_only=True)
             )
             sheets[sheet.title] = [row for row in enumerate(rows, start=1) if any(row[1])]

@@ -11,6 +11,7 @@ from .errors import InputError, excerpt
 from .files import PathLike, normalize
 
 MAX_DEPTH = 200
+TOP = "TOP"
 
 Address = tuple[int, ...]
 """The child positions that lead from the root to a node."""
@@ -165,7 +166,8 @@ def parse_trees(
 ) -> Iterator[tuple[int | None, Tree]]:
     """Each tree in `text` with the line that it starts on; `line` numbers the first line.
 
-    A tree may span lines, and the Penn Treebank's unlabelled outer brackets are dropped.
+    A tree may span lines, and the Penn Treebank's unlabelled outer brackets are dropped. Where
+    they hold several trees, they become a node of the category TOP.
     """
     stack: list[list[Tree | str]] = []
     start = line
@@ -185,6 +187,8 @@ def parse_trees(
                 node = Tree(items[0], items[1:])
             elif len(items) == 1 and not stack and isinstance(items[0], Tree):
                 node = items[0]
+            elif items and not stack and not any(isinstance(item, str) for item in items):
+                node = Tree(TOP, items)
             else:
                 raise InputError("a bracket has no category, or a ')' is missing", path, start)
             if stack:
