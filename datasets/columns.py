@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 from .errors import InputError, excerpt, option
-from .files import PathLike
-from .tables import Row, Table, find_table, read_rows
+from .files import PathLike, normalize
+from .tables import HEADER_SEARCH_ROWS, Row, Table, find_table, read_rows
 
 Columns = str | Mapping[str, str | int]
 """A column's name or number (from 1) for each role: "word=Form,count=3", or a dict of the same."""
@@ -16,7 +16,7 @@ Columns = str | Mapping[str, str | int]
 NUMERIC = re.compile(r"[-+]?\d[\d.,'’ \u00a0\u202f]*([eE][-+]?\d+)?")
 
 ROW_LABELS = {"", "#", "id", "index", "row", "no", "no.", "rank", "unnamed: 0", "x", "...1"}
-"""What people, R and pandas call a first column that only numbers the rows."""
+"""What people, R and pandas call a column that only numbers the rows."""
 
 _ROW_NUMBER = re.compile(r"([0-9]{1,12})(\.0?)?")
 _NEXT_ROLE = re.compile(r"[,;](?=\s*\w+\s*=)")
@@ -28,21 +28,31 @@ def parse_columns(
     columns: Columns, required: Sequence[str], optional: Sequence[str] = ()
 ) -> dict[str, str | int]:
     """For each role, the column's name in lower case, or its position counted from 0."""
+    names = column_names(columns, required, optional)
+    return {role: int(name) - 1 if name.isdecimal() else name for role, name in names.items()}
+
+
+def column_names(
+    columns: Columns, required: Sequence[str], optional: Sequence[str] = ()
+) -> dict[str, str]:
+    """What the user gave for each role, in lower case."""
     if isinstance(columns, str):
         pairs = [part.partition("=")[::2] for part in _NEXT_ROLE.split(columns)]
     else:
         pairs = [(role, str(column)) for role, column in columns.items()]
-    picks = {role.strip().casefold(): column.strip().casefold() for role, column in pairs}
+    picks = {
+        role.strip().casefold(): normalize(column).strip().casefold() for role, column in pairs
+    }
     if not set(required) <= set(picks) <= {*required, *optional} or len(
         set(picks.values()) - {"", "0"}
     ) < len(pairs):
         form = ",".join(f"{role}=NAME" for role in (*required, *optional))
-        extra = f"; {' and '.join(optional)} may be left out" if optional else ""
+        extra = f"; {', '.join(optional)} may be left out" if optional else ""
         raise InputError(
             f"the columns are given as {form}, each with the name or number of a column of its "
             f"own{extra}; found {excerpt(columns)}"
         )
-    return {role: int(name) - 1 if name.isdecimal() else name for role, name in picks.items()}
+    return picks
 
 
 def picked_table(
@@ -66,8 +76,10 @@ def picked_table(
             whole = len(cells) > max(places.values())
             return whole and is_data({role: cells[at] for role, at in places.items()})
 
-        rows = read_rows(path, lambda cells: len(cells) > 1 and fits(cells)) or split()
-        start = next((at for at, (_, cells) in enumerate(rows) if fits(cells)), None)
+        rows = split_rows(path, lambda cells: len(cells) > 1 and fits(cells), split)
+        fitting = [at for at, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]) if fits(cells)]
+        # Where rows have several cells, one with a single cell above them is a title.
+        start = min(fitting, key=lambda at: sum(map(bool, rows[at][1])) < 2, default=None)
         table = None if start is None else _from_row(rows, start, path)
     if table is None or any(
         isinstance(at, int) and at >= len(table.header) for at in picks.values()
@@ -82,6 +94,20 @@ def picked_table(
     )
 
 
+def split_rows(
+    path: PathLike, looks_right: Callable[[list[str]], bool], split: Callable[[], list[Row]]
+) -> list[Row]:
+    """The rows as `read_rows` gives them, or from `split` if most have none of its separators."""
+    rows = read_rows(path, looks_right) or []
+    # In a list parted by spaces, a comma or a bar may be a token, or part of one.
+    return rows if 2 * sum(len(cells) > 1 for _, cells in rows) >= len(rows) > 0 else split()
+
+
+def plain_name(title: str) -> str:
+    """A column's name in lower case, without spaces or signs: "Word_Form" is "wordform"."""
+    return "".join(filter(str.isalnum, title.casefold()))
+
+
 def _under(rows: list[Row], names: list[str], path: PathLike) -> Table | None:
     for at, (_, cells) in enumerate(rows):
         if set(names) <= set(map(str.casefold, cells)):
@@ -92,7 +118,11 @@ def _under(rows: list[Row], names: list[str], path: PathLike) -> Table | None:
 def _from_row(rows: list[Row], start: int, path: PathLike) -> Table:
     if start and len(rows[start - 1][1]) > 1:
         return Table.under(rows[start - 1], rows[start:], path)
-    return Table.bare(rows[start:], path)
+    table = Table.bare(rows[start:], path)
+    numeric, first = numeric_columns(table), table.rows[0][1]
+    if numeric and not any(map(NUMERIC.fullmatch, first)) and all(first[1:]):
+        return Table.under(rows[start], rows[start + 1 :], path)
+    return table
 
 
 def numeric_columns(table: Table) -> list[int]:
@@ -103,6 +133,13 @@ def numeric_columns(table: Table) -> list[int]:
         for at, cells in enumerate(zip(*sample, strict=True))
         if 2 * sum(bool(NUMERIC.fullmatch(cell)) for cell in cells) >= len(cells)
     ]
+
+
+def numbers_rows(table: Table, at: int) -> bool:
+    """Whether a column's name, or else its running 1, 2, 3 in first place, says that it does."""
+    if any(table.titles):
+        return table.titles[at].casefold() in ROW_LABELS
+    return not at and _run(table, at) == "steps"
 
 
 def count_column(table: Table, item: int, role: str) -> int | None:

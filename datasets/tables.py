@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from .errors import InputError, excerpt
 from .files import MAX_BYTES, PathLike, located, normalize, read_text, write_text
@@ -42,6 +42,15 @@ _R_VALUES = {"", "NA", "NaN", "Inf", "-Inf", "TRUE", "FALSE"}
 _R_NUMBER = re.compile(r"-?\d[\d.,:e+ -]*")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’\u00a0\u202f])\d{3}(\1\d{3})*")
 _NUMBER = re.compile(r"\+?\d{1,20}(\.\d{1,20})?([eE]\+?\d{1,2})?")
+
+
+_Value = TypeVar("_Value")
+
+
+class Noted(dict[str, _Value]):
+    """A dictionary that a reader made. Its `notes` say how, such as which columns were used."""
+
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,15 @@ class Table:
         return Table(path, [title.casefold() for title in titles], _padded(rows, width), titles)
 
     @staticmethod
+    def headed(rows: list[Row], start: int, path: PathLike, least: int) -> Table:
+        """The table under `rows[start]`. A row above with `least` cells and a number is refused."""
+        for line, cells in rows[:start]:
+            if any(map(_NUMBER.fullmatch, cells)) and sum(map(bool, cells)) >= least > 1:
+                message = f"looks like data, but stands above the header on line {rows[start][0]}"
+                raise InputError(message, path, line)
+        return Table.under(rows[start], rows[start + 1 :], path)
+
+    @staticmethod
     def bare(rows: list[Row], path: PathLike) -> Table:
         """A table with no header, as wide as its widest row."""
         width = max((len(cells) for _, cells in rows), default=0)
@@ -94,17 +112,29 @@ class Table:
         """A column as a message names it."""
         return excerpt(self.titles[at], 30) if self.titles[at] else f"column {at + 1}"
 
+    def pick(self, at: int) -> str:
+        """A column as the option `columns` names it: by a simple name, or else by its number."""
+        title = self.titles[at]
+        alone = [other.casefold() for other in self.titles].count(title.casefold()) == 1
+        return title if alone and title.isidentifier() else str(at + 1)
+
     def describe(self, *names: str) -> str:
         """A sentence that says which columns were read as these, and which were not read."""
-        used = {self.header.index(name): name for name in names}
+        return self.describe_places({name: [self.header.index(name)] for name in names})
+
+    def describe_places(self, places: Mapping[str, Sequence[int]]) -> str:
+        """The same sentence, from the positions of each role's columns."""
+        read = [
+            listed([self.title(at) for at in own], separator=" + ")
+            + ("" if [self.titles[at].casefold() for at in own] == [role] else f" as {role}")
+            for role, own in places.items()
+            if own
+        ]
+        used = {at for own in places.values() for at in own}
         unused = [
             self.title(at)
             for at, title in enumerate(self.titles)
             if at not in used and (title or any(cells[at] for _, cells in self.rows))
-        ]
-        read = [
-            self.title(at) + ("" if self.titles[at].casefold() == name else f" as {name}")
-            for at, name in used.items()
         ]
         rest = f"; not used: {listed(unused)}" if unused else ""
         return f"Columns used in {Path(self.path).name}: {listed(read)}{rest}."
@@ -117,10 +147,10 @@ class Table:
         return rows
 
 
-def listed(items: Sequence[str], most: int = 12) -> str:
+def listed(items: Sequence[str], most: int = 12, separator: str = ", ") -> str:
     """Names for a message, cut short where there are many."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
+    return separator.join(items[:most]) + more
 
 
 def _padded(rows: list[Row], width: int) -> list[Row]:
@@ -178,7 +208,10 @@ def find_table(
     """The table whose header has the required columns, or None. `aliases` renames columns."""
 
     def names(cells: list[str]) -> list[str]:
-        return [(aliases or {}).get(cell.casefold(), cell.casefold()) for cell in cells]
+        own = [cell.casefold() for cell in cells]
+        meant = [(aliases or {}).get(name, name) for name in own]
+        # A column with the proper name outranks one with an alias.
+        return [name if new in own else new for name, new in zip(own, meant, strict=True)]
 
     def is_header(cells: list[str]) -> bool:
         return set(required) <= set(names(cells))
@@ -190,15 +223,11 @@ def find_table(
     header = names(rows[start][1])
     for name in required:
         if header.count(name) > 1:
-            raise InputError(f"two columns stand for {name!r}; keep one", path, rows[start][0])
-    for line, cells in rows[:start]:
-        if (
-            any(_NUMBER.fullmatch(cell) for cell in cells)
-            and sum(map(bool, cells)) >= len(required) > 1
-        ):
-            message = f"looks like data, but stands above the header on line {rows[start][0]}"
-            raise InputError(message, path, line)
-    table = Table.under(rows[start], rows[start + 1 :], path)
+            titles = zip(rows[start][1], header, strict=True)
+            twins = listed([excerpt(title, 30) for title, own in titles if own == name])
+            message = f"two columns stand for {name!r} ({twins}); give just one the name {name}"
+            raise InputError(message, path, rows[start][0])
+    table = Table.headed(rows, start, path, least=len(required))
     return replace(table, header=names(table.titles))
 
 
@@ -281,7 +310,7 @@ def _split(text: str, separator: str, path: PathLike, probing: bool = False) -> 
     if separator == "\t":
         # Word lists hold bare quotation marks, so a tab always ends a cell.
         for number, line in enumerate(text.split("\n"), start=1):
-            if any(cells := [_clean(_unquote(cell)) for cell in line.split("\t")]):
+            if any(cells := [_clean(unquote(cell)) for cell in line.split("\t")]):
                 yield number, cells
         return
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
@@ -299,7 +328,8 @@ def _split(text: str, separator: str, path: PathLike, probing: bool = False) -> 
         raise InputError(f"cannot be split into cells: {error}", path, start) from error
 
 
-def _unquote(cell: str) -> str:
+def unquote(cell: str) -> str:
+    """A cell without the quotation marks around it."""
     quoted = len(cell) > 1 and cell[0] == '"' == cell[-1]
     return cell[1:-1].replace('""', '"') if quoted else cell
 

@@ -14,18 +14,13 @@ from typing import TYPE_CHECKING
 import regex
 
 from .collector import collector_paused
-from .errors import InputError, excerpt
+from .columns import Columns
+from .errors import InputError, excerpt, option
 from .files import PathLike, normalize, read_text
-from .tables import (
-    Row,
-    find_table,
-    is_workbook,
-    parse_count,
-    read_rows,
-    refuse_sheet_errors,
-    write_table,
-)
+from .invisible import visible
+from .tables import Row, is_workbook, parse_count, write_table
 from .views import html_view
+from .word_tables import word_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,17 +28,17 @@ if TYPE_CHECKING:
 MAX_WORD_LENGTH = 100
 """In symbols."""
 
-_COLUMNS = {
-    **dict.fromkeys(("words", "form", "wordform", "token", "type", "spelling"), "word"),
-    **dict.fromkeys(("counts", "freq", "frequency", "tokens", "n"), "count"),
-}
-_HEADERS = (["word", "count"], ["count", "word"])
-_TOKEN = regex.compile(r"[\pL\pM\pN]+(?:[-'’.@/_&:\u200c\u200d]+[\pL\pM\pN]+)*")
-_WORD = regex.compile(r"[\pL\pM]+(?:[-'\u200c\u200d][\pL\pM]+)*")
-_NUMERIC = re.compile(r"[-+]?\d[\d.,'’ \u00a0\u202f]*([eE][-+]?\d+)?")
-_CELLS = re.compile(r'[\s,;|"]+')
+# Signs that stand inside words: hyphens, apostrophes, the joiners of Persian and Indic scripts,
+# Catalan's middle dot, Hebrew's maqaf, geresh and gershayim, and Armenian's marks over a vowel.
+_INNER = "-'\u200c\u200d\u00b7\u05be\u05f3\u05f4\u055a\u055b\u055c\u055e\u058a\u180e"
+_FINAL = "[\u05f3\u200d]?"
+_PLAIN_SIGNS = str.maketrans("\u2019\u2018\u00b4\u2010\u2011\u2027", "'''--\u00b7")
+_TYPED_GERSHAYIM = regex.compile(r'(?<=\p{Hebrew}\pM*)["”](?=\p{Hebrew})')
+_TOKEN = regex.compile(
+    rf"[\pL\pM\pN]+(?:[{_INNER}{''.join(map(chr, _PLAIN_SIGNS))}.@/_&:]+[\pL\pM\pN]+)*{_FINAL}"
+)
+_WORD = regex.compile(rf"[\pL\pM]+(?:[{_INNER}][\pL\pM]+)*{_FINAL}")
 _BLOCK = re.compile(r".{1,65536}\S*", re.DOTALL)
-_SAMPLE_LINES = 1000
 
 
 class WordList(Mapping[str, int]):
@@ -90,7 +85,8 @@ class WordList(Mapping[str, int]):
         >>> WordList.from_text("Walk, walk 2 miles!").filtered
         {'numbers': 1}
         """
-        return _sift(_tokens(normalize(text), verbatim), "running text", verbatim, False, None)
+        tokens = _tokens(normalize(visible(text)), verbatim)
+        return _sift(tokens, "running text", verbatim, False, None)
 
     @property
     def counts(self) -> Mapping[str, int]:
@@ -153,88 +149,53 @@ def checked_word(word: object, spaced: bool) -> str:
 
 
 def lower_case(word: str) -> str:
-    """A word as `read_words` spells it: in lower case, with a plain apostrophe."""
+    """A word as `read_words` spells it: in lower case, with plain apostrophes and hyphens."""
+    if word.isascii():
+        return word.lower()
+    if not word.isalpha():
+        word = _with_gershayim(visible(word)).translate(_PLAIN_SIGNS)
     # Python lowers the Turkish İ to an i with a second dot.
-    return word.replace("İ", "i").lower().replace("’", "'")
+    return word.replace("İ", "i").lower()
+
+
+def _with_gershayim(text: str) -> str:
+    """Hebrew keyboards type a quotation mark for the sign inside an acronym."""
+    return text if text.isascii() else str(_TYPED_GERSHAYIM.sub("\u05f4", text))
 
 
 @collector_paused()
 def read_words(
-    path: PathLike, format: str | None = None, *, verbatim: bool = False, spaced: bool = False
+    path: PathLike,
+    format: str | None = None,
+    *,
+    verbatim: bool = False,
+    spaced: bool = False,
+    columns: Columns | None = None,
 ) -> WordList:
     """Read running text (`format="text"`) or a list of words and counts (`format="counts"`).
 
-    With no format, a file that could be either is refused. Words are put in lower case, and tokens
-    with digits or other signs are left out and counted in `filtered`; `verbatim=True` keeps every
-    token as typed. With `spaced=True`, each line holds one word, its symbols parted by spaces.
+    With no format, a file that could be either is refused. `columns` picks a list's columns by name
+    or number, as in "word=Form,count=3"; with no count, each row is one token. The result's `notes`
+    say which columns were used.
+
+    Words are put in lower case, and tokens with digits or other signs are left out and counted in
+    `filtered`; `verbatim=True` keeps every token as typed. With `spaced=True`, each line holds one
+    word, its symbols parted by spaces.
     """
     if format not in (None, "text", "counts"):
         raise InputError(f"format must be 'text' or 'counts', not {format!r}")
     verbatim = verbatim or spaced
     text = "" if is_workbook(path) else read_text(path)
-    if format != "text" and (table := find_table(path, ("word", "count"), _COLUMNS)):
-        counts = _add_up(table.select("word", "count"), path)
-        return _sift(counts, "a counted list", verbatim, spaced, path)
-    if is_workbook(path) or (format or _recognise(text, spaced, path)) == "counts":
-        counts = _add_up(_bare_rows(text, path), path)
-        return _sift(counts, "a counted list", verbatim, spaced, path)
+    if table := word_table(path, text, format, spaced, columns):
+        if "count" in table.header:
+            counts, kind = _add_up(table.select("word", "count"), path), "a counted list"
+            return _sift(counts, kind, verbatim, spaced, path, table.describe("word", "count"))
+        counts = Counter(word for _, (word,) in table.select("word") if word)
+        return _sift(counts, "one token a row", verbatim, spaced, path, table.describe("word"))
     if spaced:
         lines = Counter(filter(None, map(str.strip, text.split("\n"))))
         return _sift(lines, "one word a line", verbatim, spaced, path)
     return _sift(_tokens(text, verbatim), "running text", verbatim, spaced, path)
-
-
-def _recognise(text: str, spaced: bool, path: PathLike) -> str:
-    """Tell text from a list with no header, or refuse where the first lines leave a doubt."""
-    head = text.lstrip()[: 1000 * _SAMPLE_LINES].split("\n")[:_SAMPLE_LINES]
-    lines = [line.strip() for line in head if _CELLS.sub("", line)]
-    pairs = doubtful = 0
-    for line in lines:
-        cells = [cell for cell in _CELLS.split(line) if cell]
-        numbers = [bool(_NUMERIC.fullmatch(cell)) for cell in cells]
-        words = 1 if spaced and not all(numbers) else numbers.count(False)
-        pairs += words == 1 and numbers[0] != numbers[-1] and sum(numbers) == 1
-        two_cells = len(cells) == 2 and bool(re.search(r"\S[,;|]\S", line))
-        short = words <= 3 and any(cell[0].isdigit() for cell in cells)
-        doubtful += "\t" in line or two_cells or short or sum(numbers) > words
-    if lines and 2 * pairs >= len(lines):
-        return "counts"
-    if 4 * max(pairs, doubtful) > len(lines):
-        raise InputError(
-            "could be running text or a counted list; give the format, 'text' or 'counts', "
-            "or put a header with the columns word and count above the list",
-            path,
-        )
-    return "text"
-
-
-def _bare_rows(text: str, path: PathLike) -> list[Row]:
-    """The word and count on each line of a list with no header. The count may come first."""
-
-    def is_pair(cells: list[str]) -> bool:
-        return len(cells) >= 2 and all(cells[:2]) and any(map(_NUMERIC.fullmatch, cells[:2]))
-
-    rows = read_rows(path, is_pair)
-    # In a list parted by spaces, a comma or a bar may be a token, or part of one.
-    if rows is None or (text and 2 * sum(len(cells) == 1 for _, cells in rows) > len(rows)):
-        lines = [(n, line.split()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-        cut = 1 if _counts_lead(lines) else -1
-        rows = [(n, [" ".join(cells[:cut]), " ".join(cells[cut:])]) for n, cells in lines]
-    if rows and [_COLUMNS.get(own, own) for own in map(str.lower, rows[0][1])] in _HEADERS:
-        rows = rows[1:]
-    for line, cells in rows:
-        if len(cells) < 2 or not all(cells[:2]) or any(cells[2:]):
-            found = excerpt(" ".join(cells).strip())
-            message = f"expected a word and a count, not {found}; other layouts need a header"
-            raise InputError(f"{message} with the columns word and count", path, line)
-    refuse_sheet_errors(rows, path)
-    step = -1 if _counts_lead(rows) else 1
-    return [(line, cells[:2][::step]) for line, cells in rows]
-
-
-def _counts_lead(rows: list[Row]) -> bool:
-    sample = rows[:_SAMPLE_LINES]
-    return 2 * sum(bool(_NUMERIC.fullmatch(cells[0])) for _, cells in sample) > len(sample)
 
 
 def _add_up(rows: list[Row], path: PathLike) -> Counter[str]:
@@ -257,10 +218,9 @@ def _tokens(text: str, verbatim: bool) -> Counter[str]:
         return chunks
     tokens: Counter[str] = Counter()
     for chunk, count in chunks.items():
-        for token in [chunk] if chunk.isalpha() else _TOKEN.findall(chunk.replace("--", " ")):
+        found = [] if chunk.isalpha() else _TOKEN.findall(_with_gershayim(chunk).replace("--", " "))
+        for token in found or [chunk]:
             tokens[token] += count
-        if not chunk.isalpha() and not _TOKEN.search(chunk):
-            tokens[chunk] += count
     return tokens
 
 
@@ -279,7 +239,12 @@ def _fault(word: str, verbatim: bool, spaced: bool) -> str | None:
 
 
 def _sift(
-    tokens: Mapping[str, int], kind: str, verbatim: bool, spaced: bool, path: PathLike | None
+    tokens: Mapping[str, int],
+    kind: str,
+    verbatim: bool,
+    spaced: bool,
+    path: PathLike | None,
+    *how: str,
 ) -> WordList:
     kept: Counter[str] = Counter()
     filtered: Counter[str] = Counter()
@@ -299,11 +264,11 @@ def _sift(
     )
     if filtered["with spaces"] > kept.total():
         raise InputError(
-            "most words hold spaces; if these part symbols, use the option `spaced`", path
+            f"most words hold spaces; if these part symbols, give {option('spaced')}", path
         )
     if not kept:
         raise InputError(f"holds no words, only {reasons}" if reasons else "holds no words", path)
-    notes = [f"Read as {kind}: {len(kept):,} types and {kept.total():,} tokens."]
+    notes = [f"Read as {kind}: {len(kept):,} types and {kept.total():,} tokens.", *how]
     if lowered:
         notes.append(f"Tokens put in lower case: {lowered:,}.")
     if filtered:

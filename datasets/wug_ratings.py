@@ -38,11 +38,15 @@ def read_wug_ratings(path: PathLike) -> pd.DataFrame:
 
     It may have `production` (the share of people who gave the form) and `past_type` (`regular` or
     `no_change`, where the spelling misleads). Albright and Hayes's column names are known too.
+    The result's `attrs["notes"]` say which columns were used.
     """
     table = read_table(path, ["lemma", "form", "rating"], _ALIASES)
     numeric = [name for name in ("rating", "production", *PUBLISHED_MODELS) if name in table.header]
     rows = []
     names = [name for name in ("lemma", "form", "past_type", *numeric) if name in table.header]
+    for name in names:
+        if table.header.count(name) > 1:
+            raise InputError(f"two columns stand for {name!r}; give just one that name", path)
     for line, cells in table.select(*names):
         row = dict(zip(names, cells, strict=True))
         lemma, form = row["lemma"].casefold(), row["form"].casefold()
@@ -53,4 +57,6 @@ def read_wug_ratings(path: PathLike) -> pd.DataFrame:
         rows.append((lemma, form, stated or inflection_class(lemma, "PAST", form), *numbers))
     if not rows:
         raise InputError("has no ratings under its header", path)
-    return pd.DataFrame(rows, columns=["lemma", "form", "inflection", *numeric])
+    ratings = pd.DataFrame(rows, columns=["lemma", "form", "inflection", *numeric])
+    ratings.attrs["notes"] = (table.describe(*names),)
+    return ratings

@@ -102,6 +102,7 @@ def morphology_report(
     if analyse:
         add("analyses", "Analyses", fit.analyses(analyse))
     if analyses is not None:
+        report.findings += analyses.notes
         add(
             "scores",
             "Scores against the gold analyses",

@@ -50,6 +50,7 @@ def complexity_report(
     found = survey(source, sample_sizes, seed=seed, workers=workers, progress=progress, **options)
     least = min(MIN_LEXEMES, min(sample_sizes) // 2) if min_lexemes is None else min_lexemes
     report = Report("Inflectional complexity", findings=list(found.notes))
+    report.findings += getattr(options.get("features"), "notes", ())
     report.settings = {**found.settings, "min_lexemes": least}
     report.tables.update(systems=found.systems, pairs=found.pairs)
     for measure in ("accuracy", "fragmentation", "entropy"):

@@ -7,7 +7,7 @@ import json
 import warnings
 import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...datasets.columns import Columns
 from ...datasets.errors import InputError
 from ...datasets.files import PathLike, atomic_path, located
 from ...datasets.paradigms import DataWarning, Paradigms, find_paradigm_files, read_paradigms
+from ...datasets.paradigms.layouts import UNIMORPH
 from ...datasets.paradigms.tags import standard_pos
+from ...datasets.tables import listed
 from ...datasets.views import html_view
 from ...inference.parallel import announce, run_jobs
 from ...models.analogy import Analogy
@@ -43,7 +46,7 @@ class Survey:
     systems: pd.DataFrame
     """A row for each sample."""
     notes: list[str]
-    """All that was skipped or fell short, by name."""
+    """How the files were read, and all that was skipped or fell short, by name."""
     settings: dict[str, Any]
 
     def table(self, measure: str) -> pd.DataFrame:
@@ -62,6 +65,7 @@ class _Plan:
     pos: list[str]
     seed: int
     spaced: bool | None
+    columns: Columns | None
     analogy: dict[str, Any]
 
 
@@ -71,6 +75,9 @@ class _Language:
     notes: list[str] = field(default_factory=list)
     pairs: pd.DataFrame | None = None
     resumed: bool = False
+    unimorph: bool = False
+    read: int = 0
+    """How many of the notes are the reader's."""
 
 
 def survey(
@@ -81,6 +88,7 @@ def survey(
     pos: Sequence[str] = (),
     seed: int = 0,
     spaced: bool | None = None,
+    columns: Columns | None = None,
     workers: int | None = None,
     checkpoint: PathLike | None = None,
     exclude: Sequence[PathLike] = (),
@@ -92,7 +100,8 @@ def survey(
     A system is measured at each size up to the first that takes all its lexemes. Each finished
     language is saved in the folder `checkpoint`, and is not measured again with the same data
     and settings. A file that cannot be used goes into the notes, unless no file can. `exclude`
-    names files and folders to pass over, such as that of the results.
+    names files and folders to pass over, such as that of the results. `spaced` and `columns` are
+    those of `read_paradigms`.
     """
     plan = _Plan(
         sorted({require_whole("a sample size", size, 2) for size in sample_sizes}),
@@ -100,6 +109,7 @@ def survey(
         sorted({*map(standard_pos, [pos] if isinstance(pos, str) else pos)}),
         require_whole("seed", seed, 0),
         spaced,
+        columns,
         asdict(Analogy(**options)),
     )
     if not plan.sample_sizes:
@@ -117,7 +127,10 @@ def survey(
     notes = [note for result in done.values() for note in result.notes]
     tables = [result.pairs for result in done.values() if result.pairs is not None]
     if not tables:
-        raise InputError("; ".join(notes[:5]) + ("; …" if len(notes) > 5 else ""))
+        failures = [note for result in done.values() for note in result.notes[result.read :]]
+        raise InputError("; ".join(failures[:5]) + ("; …" if len(failures) > 5 else ""))
+    if plain := [name for name, result in done.items() if result.unimorph]:
+        notes.insert(0, f"Read as {UNIMORPH}: {listed(plain)}.")
     pairs = pd.concat(tables, ignore_index=True)
     samples = pairs.groupby(SAMPLE, sort=False)
     rows = [
@@ -137,25 +150,27 @@ def _measure(
             paradigms = (
                 source
                 if isinstance(source, Paradigms)
-                else read_paradigms(source, spaced=plan.spaced, name=name)
+                else read_paradigms(source, spaced=plan.spaced, columns=plan.columns, name=name)
             )
         except InputError as error:
             return _Language(notes=[str(error)])
-        result = _Language(paradigms.checksum)
+        result = _Language(paradigms.checksum, [*paradigms.notes], read=len(paradigms.notes))
+        result.unimorph = source is not paradigms and paradigms.layout == UNIMORPH
         call = json.dumps(
             [_METHOD, name, result.checksum, paradigms.notes, asdict(plan)], default=str
         )
         key = hashlib.sha256(call.encode()).hexdigest()[:24]
         path = None if checkpoint is None else located(checkpoint) / f"{key}.npz"
         if path and (saved := _restore(path)):
-            return saved
+            return replace(saved, unimorph=result.unimorph)
         tables = []
         for pos in plan.pos or paradigms.parts_of_speech:
             try:
                 tables += _measure_system(plan, name, paradigms, paradigms.find_pos(pos), workers)
             except InputError as error:
                 result.notes.append(str(error))
-    result.notes += dict.fromkeys(str(w.message) for w in caught if w.category is DataWarning)
+    warned = (str(w.message) for w in caught if w.category is DataWarning)
+    result.notes = list(dict.fromkeys([*result.notes, *warned]))
     if tables:
         result.pairs = pd.concat(tables, ignore_index=True)
         if path:

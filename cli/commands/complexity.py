@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from ..common import Out, Seed, Workers, data_set, emit
+from ..common import Out, Seed, Workers, data_set, emit, refuse
 
 
 def command(
+    context: typer.Context,
     path: Annotated[
         Path | None,
         typer.Argument(
@@ -33,7 +34,13 @@ def command(
     ] = None,
     spaced: Annotated[
         bool | None,
-        typer.Option(help="Spaces separate segments.", show_default="in a column phon_form"),
+        typer.Option(help="Spaces separate segments.", show_default="if phon_form is written so"),
+    ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            help="The columns, by name or number, as in lexeme=1,cell=tag,form=3 or cells=sg+pl."
+        ),
     ] = None,
     rearrange: Annotated[bool, typer.Option(help="Find metathesis and reduplication.")] = True,
     regressions: Annotated[bool, typer.Option(help="Fit the regressions across languages.")] = True,
@@ -51,8 +58,10 @@ def command(
     from ...datasets.paradigms import read_features
 
     source = path or "english-paradigms"
+    if embedded := data_set(source, datasets.Paradigms):
+        refuse(context, "columns", beside=str(source))
     report = complexity_report(
-        data_set(source, datasets.Paradigms) or source,
+        embedded or source,
         sample_size or SAMPLE_SIZES,
         pos=pos or (),
         repeats=repeats,
@@ -61,6 +70,7 @@ def command(
         edge=edge,
         features=read_features(features) if features else None,
         spaced=spaced,
+        columns=columns,
         rearrange=rearrange,
         regressions=regressions,
         figures=out is not None,

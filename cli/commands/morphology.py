@@ -41,6 +41,10 @@ def command(
     format: Annotated[
         str | None, typer.Option(help="text or counts.", show_default="whichever is clear")
     ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(help="The columns of a list, by name or number, as in word=Form,count=3."),
+    ] = None,
     verbatim: Annotated[bool, typer.Option(help="Keep capitals, digits and signs.")] = False,
     spaced: Annotated[bool, typer.Option(help="Spaces part a word's symbols.")] = False,
     vowels: Annotated[str | None, typer.Option(help="The vowels.", show_default="found")] = None,
@@ -69,9 +73,11 @@ def command(
         theory = PitmanYorMorphology(suffixes=suffix or None, **settings)
     source = file or "english-words"
     if words := data_set(source, datasets.WordList):
-        refuse(context, "format", "verbatim", "spaced", beside="the embedded words")
+        refuse(context, "format", "columns", "verbatim", "spaced", beside="the embedded words")
     else:
-        words = datasets.read_words(source, format, verbatim=verbatim, spaced=spaced)
+        words = datasets.read_words(
+            source, format, verbatim=verbatim, spaced=spaced, columns=columns
+        )
     note(f"Learning from {len(words):,} word types")
     report = morphology_report(
         theory,

@@ -9,15 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..collector import collector_paused
+from ..columns import Columns
 from ..errors import InputError
 from ..files import PathLike, located
-from .layouts import NOT_AVAILABLE, Record, Records, read_records
+from .forms import NO_FORM, is_spaced, placeholders, require_spaces
+from .layouts import UNIMORPH, Record, Records, read_records
 from .paralex import descriptors, is_archive, read_package, unpack
 from .segments import MAX_SEGMENTS, split_segments
 from .tags import UNNAMED, parse_tags, standard_pos
 from .types import DataWarning, Entry, Paradigms
-
-NO_FORM = {"", "-", "--", "---", "–", "—", "?", "#DEF#", "#MISSING#", *NOT_AVAILABLE}
 
 _COMPRESSED = (".xz", ".gz", ".bz2", ".zst", ".zip", ".tar", ".tgz")
 _TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx", ".xlsm", ".json", ".package")
@@ -30,20 +30,25 @@ def read_paradigms(
     *,
     spaced: bool | None = None,
     column: str | None = None,
+    columns: Columns | None = None,
     name: str | None = None,
 ) -> Paradigms:
     """Read UniMorph rows, a long or wide table, or Paralex (a folder, descriptor or archive).
 
-    `spaced` says that spaces separate segments; left out, only a column `phon_form` is read so.
-    `column` picks the forms of a long table, such as "orth_form". Rows that cannot be used are
-    counted in a warning and in the result's `notes`.
+    `spaced` says that spaces separate segments; left out, they do so only in a column `phon_form`
+    that is written that way. `column` picks the forms of a long table, such as "orth_form".
+    `columns` picks any columns by name or number: "lexeme=1,cell=case+number,form=4" for a long
+    table, or "cells=sg+pl" for a wide one. The result's `layout` and `notes` say how the file was
+    read. Rows that cannot be used are counted there, and in a warning.
     """
     source = located(path)
     if is_archive(source):
         with TemporaryDirectory() as scratch:
             descriptor, name = unpack(source, Path(scratch)), name or _name(source)
             try:
-                return read_paradigms(descriptor, spaced=spaced, column=column, name=name)
+                return read_paradigms(
+                    descriptor, spaced=spaced, column=column, columns=columns, name=name
+                )
             except InputError as error:
                 inner = str(error.path).replace(scratch, str(source))
                 raise InputError(error.message, inner, error.line) from error
@@ -61,20 +66,32 @@ def read_paradigms(
 
     entries: list[Entry] = []
     notes: list[str] = []
+    losses: list[str] = []
     for file in files:
-        records = read_records(file, column)
-        spaced = records.spaced if spaced is None else spaced
+        records = read_records(file, column, columns)
+        notes += records.notes
+        if spaced is None and records.phonemic:
+            spaced = is_spaced(records, file)
+            segments = "Spaces part the segments" if spaced else "Each letter is a segment"
+            notes.append(f"{segments} in {file.name}.")
+        elif spaced:
+            require_spaces(records, file)
         skipped: dict[str, list[int]] = defaultdict(list)
         rows = _classified(records, by_lexeme, by_cell)
-        entries += _usable(rows, spaced, file, skipped)
-        notes += [_note(file, reason, lines) for reason, lines in skipped.items()]
+        entries += _usable(rows, bool(spaced), placeholders(records), file, skipped)
+        losses += [_note(file, reason, lines) for reason, lines in skipped.items()]
     try:
         paradigms = Paradigms(
-            entries, name=name or _name(source), spaced=bool(spaced), features=features, notes=notes
+            entries,
+            name=name or _name(source),
+            spaced=bool(spaced),
+            features=features,
+            notes=[*notes, *losses],
+            layout=records.layout,
         )
     except InputError as error:
         raise InputError(error.message, path) from error
-    for note in notes:
+    for note in losses:
         warnings.warn(note, DataWarning, stacklevel=2)
     return paradigms
 
@@ -124,7 +141,7 @@ def _classified(
     """The rows with their parts of speech, and with tags in one order."""
     counts = Counter(row[3] for row in records.rows)
     labels = {label: parse_tags(label) for label in counts}
-    if not records.tagged and not any(pos and ";" in cell for pos, cell in labels.values()):
+    if records.layout != UNIMORPH and not any(pos and ";" in cell for pos, cell in labels.values()):
         # Names that differ only in letter case are one cell, spelled in its commonest way.
         ranked = sorted(counts, key=lambda label: (counts[label], label))
         spellings = {label.casefold(): label for label in ranked}
@@ -146,7 +163,11 @@ def _classified(
 
 
 def _usable(
-    rows: Iterator[Record], spaced: bool, path: Path, skipped: dict[str, list[int]]
+    rows: Iterator[Record],
+    spaced: bool,
+    gaps: set[tuple[str, str]],
+    path: Path,
+    skipped: dict[str, list[int]],
 ) -> Iterator[Entry]:
     for line, pos, lexeme, cell, form in rows:
         if not lexeme or not cell:
@@ -158,6 +179,8 @@ def _usable(
                 raise InputError(error.message, path, line) from error
         if form in NO_FORM:
             skipped["no form"].append(line)
+        elif gaps and (lexeme, form) in gaps:
+            skipped[f"{form} for a form"].append(line)
         elif not pos:
             skipped["no part of speech"].append(line)
         else:

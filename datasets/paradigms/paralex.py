@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..errors import InputError, excerpt
 from ..files import MAX_BYTES, PathLike, read_text
-from ..tables import NO_VALUE, find_table, read_table
-from .layouts import REMARKS
+from ..tables import NO_VALUE, Noted, find_table, read_table
+from .roles import REMARKS
 from .segments import Features
 
 _SOUND_NAMES = {"sound_id": "segment", "sound": "segment", "phoneme": "segment", "seg.": "segment"}
@@ -99,17 +99,20 @@ def read_package(descriptor: Path) -> Package:
     return Package(descriptor, tables)
 
 
-def read_features(path: PathLike) -> Features:
-    """Read a table with a column `segment` or `sound_id`, and a column for each feature."""
+def read_features(path: PathLike) -> Noted[dict[str, str]]:
+    """Read a table with a column `segment` or `sound_id`, and a column for each feature.
+
+    The result's `notes` say which columns were used.
+    """
     sounds = _read_sounds(path)
     if not any(sounds.values()):
         raise InputError("has no features beside its segments", path)
     return sounds
 
 
-def _read_sounds(path: PathLike) -> Features:
+def _read_sounds(path: PathLike) -> Noted[dict[str, str]]:
     table = read_table(path, ["segment"], _SOUND_NAMES)
-    sounds: dict[str, dict[str, str]] = {}
+    sounds: Noted[dict[str, str]] = Noted()
     names = [name for name in table.header if name and name not in _NOT_FEATURES]
     for name in names:
         if names.count(name) > 1:
@@ -121,4 +124,10 @@ def _read_sounds(path: PathLike) -> Features:
             raise InputError("this row names no segment", path, line)
         if sounds.setdefault(segment, own) != own:
             raise InputError(f"{excerpt(segment)} is listed twice, with other features", path, line)
+    places = {"segment": ["segment"], "features": names}
+    sounds.notes = (
+        table.describe_places(
+            {role: [*map(table.header.index, own)] for role, own in places.items()}
+        ),
+    )
     return sounds

@@ -36,6 +36,20 @@ def split_segments(form: Form, spaced: bool = False) -> tuple[str, ...]:
     return segments
 
 
+def share_spaced(forms: Sequence[str]) -> float:
+    """The share of forms in which spaces seem to part segments, and not words.
+
+    Short forms could be one segment, so they count only where there are no others.
+
+    >>> share_spaced(["t͡s a t", "a", "k a t s"]), share_spaced(["kats", "has wokt"])
+    (1.0, 0.0)
+    """
+    parts = [[len(_GRAPHEME.findall(part)) for part in form.split()] for form in forms]
+    if long := [own for own in parts if sum(own) > 3]:
+        return sum(sum(own) <= 2.5 * len(own) for own in long) / len(long)
+    return float(any(len(own) > 1 for own in parts))
+
+
 def join_segments(segments: Sequence[str], spaced: bool = False) -> str:
     """Write segments as a form."""
     return (" " if spaced else "").join(segments)

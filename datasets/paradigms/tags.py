@@ -19,6 +19,11 @@ def standard_pos(name: str) -> str:
     return _LONG_NAMES.get(upper, name.upper() if name.upper() in PARTS_OF_SPEECH else name)
 
 
+def is_bundle(text: str) -> bool:
+    """Whether this is a list of UniMorph's tags with a part of speech among them."""
+    return ";" in text and parse_tags(text)[0] is not None
+
+
 @lru_cache(maxsize=20_000)
 def parse_tags(label: str) -> tuple[str | None, str]:
     """The part of speech, and the one spelling that all orders of these tags share.

@@ -45,6 +45,7 @@ class Paradigms:
         spaced: bool = False,
         features: Features | None = None,
         notes: Sequence[str] = (),
+        layout: str = "",
     ) -> None:
         self.name = name
         self.spaced = spaced
@@ -52,7 +53,9 @@ class Paradigms:
         self.features = features
         """The features of the segments, where the source has them."""
         self.notes = tuple(notes)
-        """What the reader left out, and why."""
+        """Which columns the reader picked, and what it left out."""
+        self.layout = layout
+        """How the file was laid out, such as "a wide table"."""
         self._systems: dict[str, dict[str, dict[str, tuple[str, ...]]]] = {}
         if hasattr(forms, "columns"):
             raise InputError("save a data frame as CSV, and read that with read_paradigms")
@@ -150,7 +153,11 @@ class Paradigms:
         return hash(self.checksum)
 
     def _repr_html_(self) -> str:
-        return html_view(f"Paradigms {self.name}", self.summary(), "; ".join(self.notes))
+        return html_view(
+            f"Paradigms {self.name}",
+            self.summary(),
+            " ".join(f"{note.removesuffix('.')}." for note in self.notes),
+        )
 
     def __repr__(self) -> str:
         sizes = (
