@@ -20,6 +20,10 @@ _NLTK_TOKEN = re.compile(
     r"""|(?P<bar>\|)|(?P<comment>\#.*)|(?P<name>[^\s'"\[\]|#]+)|(?P<stray>\S)"""
 )
 
+# NLTK's directive, and the heading that it prints above a grammar.
+_START = re.compile(r"%\s*start\s+([^\s#]+)\s*(?:#.*)?|Grammar with \d+ .*\(start state = (\S+)\)")
+_ARROW = re.compile("->|→")
+
 Lines = list[tuple[int, str]]
 Result = TypeVar("Result")
 
@@ -79,7 +83,7 @@ def _pick(options: dict[str, Callable[..., Result]], notation: str) -> Callable[
 
 
 def _notation_of(line: int, text: str, path: PathLike | None) -> str:
-    if text.startswith("%start") or re.match(r"\S+?\s*(?<!-)->", text):
+    if _START.fullmatch(text) or re.match(r"%\s*start\b|\S+?\s*(?<!-)(->|→)", text):
         return "nltk"
     if "-->" in text:
         return "py-cfg"
@@ -131,8 +135,13 @@ def _read_nltk(lines: Lines, path: PathLike | None) -> Grammar:
     for line, text in lines:
         text = begun + text
         begun = f"{text[:-1]} " if text.endswith("\\") and line != lines[-1][0] else ""
-        if start := re.fullmatch(r"%start\s+(\S+)", text):
-            root = start[1]
+        if start := _START.fullmatch(text):
+            root = start[1] or start[2]
+        elif text.startswith("%") and not _ARROW.search(text):
+            message = (
+                f"expected %start and one category, not {excerpt(text)}; comments start with #"
+            )
+            raise InputError(message, path, line)
         elif not begun:
             rules.extend(_nltk_rules(text, path, line))
     if not rules:
@@ -141,15 +150,20 @@ def _read_nltk(lines: Lines, path: PathLike | None) -> Grammar:
 
 
 def _nltk_rules(text: str, path: PathLike | None, line: int) -> Iterator[_Rule]:
-    parent, arrow, right = text.partition("->")
-    if not arrow or len(parent.split()) != 1 or parent.endswith("-"):
+    parent, *right = _ARROW.split(text, maxsplit=1)
+    if not right or len(parent.split()) != 1 or parent.endswith("-"):
         raise InputError(f"expected Parent -> Children, not {excerpt(text)}", path, line)
     choices: list[list[Tree | str]] = [[]]
     weights: dict[int, float] = {}
-    for token in _NLTK_TOKEN.finditer(right):
+    for token in _NLTK_TOKEN.finditer(right[0]):
         kind, value = token.lastgroup, token[token.lastgroup or 0]
         if kind == "bar":
             choices.append([])
+        elif kind == "weight" and "=" in value:
+            message = f"[{value}] holds features, which are not read; write them into the category"
+            raise InputError(message, path, line)
+        elif kind == "name" and value[0] in "‘’“”":
+            raise InputError(f"{value} needs straight quotation marks to be a terminal", path, line)
         elif kind == "weight":
             weights[len(choices) - 1] = _number(value, path, line)
         elif kind == "stray":

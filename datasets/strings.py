@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any, overload
 
-from .errors import InputError, excerpt
+from .errors import InputError, excerpt, option
 from .files import PathLike, normalize, numbered_lines
 from .views import html_view
 
 Utterance = tuple[str, ...]
 
-_WORDSEG_MARKS = frozenset({";eword", ";esyll"})
+WORD_MARK, SYLLABLE_MARK = ";eword", ";esyll"
+_WORDSEG_MARK = re.compile(f"{WORD_MARK}|{SYLLABLE_MARK}")
+_SPACED, _LETTERS = "spaces between symbols", "each letter a symbol"
 MAX_LENGTH = 1000
 """The most symbols in one utterance. A chart grows with the square of the length."""
 
@@ -38,6 +41,7 @@ class Strings(Sequence[Utterance]):
         word_ends: Iterable[Iterable[int]] | None = None,
         path: PathLike | None = None,
         lines: Iterable[int] | None = None,
+        notes: Iterable[str] = (),
     ) -> None:
         """`word_ends` gives, for each utterance, the number of symbols up to each word's end."""
         if hasattr(utterances, "columns"):
@@ -48,6 +52,8 @@ class Strings(Sequence[Utterance]):
         self._utterances = tuple(map(_symbols, given))
         self.name = name
         self.path = path
+        self.notes = tuple(notes)
+        """How the input was read, in sentences."""
         self.lines = tuple(range(1, len(self) + 1) if lines is None else lines)
         self.word_ends = None if word_ends is None else tuple(map(tuple, word_ends))
         if not self._utterances:
@@ -128,7 +134,7 @@ class Strings(Sequence[Utterance]):
         table = pd.DataFrame({"line": self.lines, "symbols": [*map(" ".join, self)]})
         if gold := self.gold:
             table["true words"] = [*map(" ".join, gold)]
-        return html_view(repr(self), table)
+        return html_view(repr(self), table, " ".join(self.notes))
 
 
 def read_strings(
@@ -138,28 +144,45 @@ def read_strings(
 
     With `characters`, each letter is a symbol, and spaces are the true word boundaries, if there
     are any. Otherwise the symbol `boundary`, such as ";eword", marks those. No model sees them.
+    The syllable marks of wordseg, ";esyll", are left out unless they are the boundary.
     """
     numbered = numbered_lines(path)
-    rows = [text.split() for _, text in numbered]
     name, lines = Path(path).name, [line for line, _ in numbered]
-    for line, row in zip(lines, rows, strict=True):
-        if marks := _WORDSEG_MARKS.intersection(row) - {boundary}:
-            advice = "name it as the boundary, or remove it"
-            raise InputError(f"{min(marks)} is wordseg's mark, not a symbol; {advice}", path, line)
+    rows = [_WORDSEG_MARK.sub(r" \g<0> ", text).split() for _, text in numbered]
+    marks = {WORD_MARK, SYLLABLE_MARK}.intersection(chain.from_iterable(rows))
+    if marks and boundary not in marks and (boundary is None or WORD_MARK in marks):
+        line, found = next((n, m) for n, text in numbered if (m := _WORDSEG_MARK.search(text)))
+        advice = option("boundary", WORD_MARK if WORD_MARK in marks else SYLLABLE_MARK)
+        advice += ", and leave out characters" * characters
+        raise InputError(f"{found[0]} is wordseg's mark, not a symbol; give {advice}", path, line)
+
+    def place(symbols: str, gold: str = "") -> dict[str, Any]:
+        how = f"Read {name} as one utterance a line, with {symbols}"
+        how += f"; {gold} marks the true boundaries." if gold else "."
+        return {"path": path, "lines": lines, "notes": [how, *dropped]}
+
+    dropped = []
     if boundary is not None:
         if characters:
-            raise InputError("with characters, spaces mark the boundaries; leave boundary out")
+            raise InputError("with characters, spaces mark the boundaries; leave one of them out")
         if rows and not any(boundary in row for row in rows):
             raise InputError(f"the boundary {boundary!r} stands between spaces nowhere", path)
+        if boundary == SYLLABLE_MARK:
+            # The end of a word is the end of a syllable too.
+            rows = [[boundary if s == WORD_MARK else s for s in row] for row in rows]
+        elif SYLLABLE_MARK in marks:
+            rows = [[s for s in row if s != SYLLABLE_MARK] for row in rows]
+            dropped.append(f"The syllable marks {SYLLABLE_MARK} were left out.")
         words = (_split_at(row, boundary) for row in rows)
-        return Strings.from_words(words, name, path=path, lines=lines)
-    if characters and any(len(row) > 1 for row in rows):
-        if all(len(letters(word)) == 1 for row in rows for word in row):
-            # These spaces part symbols, and say nothing of words.
-            return Strings(rows, name, path=path, lines=lines)
-        return Strings.from_words(rows, name, path=path, lines=lines)
-    symbols = [letters(row[0]) for row in rows] if characters else rows
-    return Strings(symbols, name, path=path, lines=lines)
+        return Strings.from_words(words, name, **place(_SPACED, boundary))
+    if not characters:
+        return Strings(rows, name, **place(_SPACED))
+    if all(len(row) == 1 for row in rows):
+        return Strings([letters(row[0]) for row in rows], name, **place(_LETTERS))
+    if all(len(letters(word)) == 1 for row in rows for word in row):
+        # These spaces part symbols, and say nothing of words.
+        return Strings(rows, name, **place(_SPACED))
+    return Strings.from_words(rows, name, **place(_LETTERS, "a space"))
 
 
 def as_strings(strings: Strings | str | Iterable[str | Iterable[str]]) -> Strings:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pandas as pd
 import pytest
+from advice import keywords
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -103,11 +104,39 @@ def test_a_list_may_spell_out_a_terminal_that_the_strings_lack():
     assert checks.unparsable(grammar, datasets.Strings(["a a", "b"])) == [1]
 
 
-@pytest.mark.parametrize("boundary", [None, ";eword"])
-def test_wordsegs_marks_are_not_taken_for_symbols(tmp_path, boundary):
-    (tmp_path / "tags.txt").write_text("dh ax ;esyll ;eword\n")
-    with pytest.raises(datasets.InputError, match="line 1: ;esyll is wordseg's mark"):
-        datasets.read_strings(tmp_path / "tags.txt", boundary=boundary)
+@pytest.mark.parametrize("gap", [" ", ""])
+def test_wordsegs_marks_are_not_taken_for_symbols(tmp_path, gap):
+    path = tmp_path / "tags.txt"
+    path.write_text("a ;esyll b i ;esyll ;eword k o ;esyll ;eword\n".replace(" ;", f"{gap};"))
+    with pytest.raises(datasets.InputError, match="line 1: ;esyll is wordseg's mark") as error:
+        datasets.read_strings(path)
+    words = datasets.read_strings(path, **keywords(error.value)[0])
+    assert words.gold == [["abi", "ko"]]
+    assert ";esyll were left out" in words.notes[1]
+    assert datasets.read_strings(path, boundary=";esyll").gold == [["a", "bi", "ko"]]
+
+
+@pytest.mark.parametrize(
+    "start", ["% start S", "%start\tS # the root", "Grammar with 2 productions (start state = S)"]
+)
+@pytest.mark.parametrize("arrow", ["->", "→"])
+def test_nltks_start_symbol(start, arrow):
+    rules = f"A {arrow} 'a'\nS {arrow} A A"
+    for text in (f"{start}\n{rules}", f"{rules}\n{start}"):
+        assert datasets.parse_grammar(text).roots == ("S",)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("% start\nS -> 'a'", "line 1: expected %start and one category"),
+        ("S -> ‘a’", "straight quotation marks"),
+        ("S -> NP[NUM=sg]", "holds features"),
+    ],
+)
+def test_what_nltks_notation_cannot_hold(text, cause):
+    with pytest.raises(datasets.InputError, match=cause):
+        datasets.parse_grammar(text)
 
 
 def test_spaced_letters_are_not_taken_for_true_words(tmp_path):
