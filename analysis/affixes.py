@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from ..datasets.corpus import Corpus
-from ..datasets.errors import InputError
+from ..datasets.errors import InputError, excerpt
 from ..datasets.grammar import affix_name
 from ..datasets.tree import Tree
 from .intervals import bounds
@@ -22,16 +22,30 @@ if TYPE_CHECKING:
 MEASURES = {"P": "novel_given_affix", "P_star": "affix_given_novel"}
 """Each of Baayen's statistics, and the probability that it estimates."""
 
+_CAUSES = {
+    "simple": "no word is split into parts, as {} is not.",
+    "labelled": "every part has a category of its own, as in {}, so each is read as a stem. Take "
+    "the brackets and the category "
+    "off each affix; `read_trees` does that for a category like SUF.",
+    "flat": "no part is bracketed as the base, as in {}. Give the base brackets and a category.",
+    "wrapped": "each word stands under a further node, as in {}. Take that outer node away.",
+    "several": "more than two parts stand side by side, as in {}. Give each affix a bracket of its "
+    "own, as in (N (A (N friend) ly) ness).",
+    "phrases": "all parts at the top are complex, as in {}, like those of a phrase or compound.",
+}
+
 
 def baayen(corpus: Corpus) -> pd.DataFrame:
     """Baayen's (1992) statistics for each affix. A word belongs to the affix at its top.
 
     P is the affix's hapaxes over its tokens, and P* its hapaxes over all the corpus's hapaxes.
+    A corpus with no affixes is refused, with the reason.
 
     >>> words = Corpus({"(N (A good) ness)": 3, "(N (A kind) ness)": 1, "(A good)": 1})
     >>> baayen(words).loc["ness:A>N", ["P", "P_star"]].tolist()
     [0.25, 0.5]
     """
+    require_affixes(corpus)
     counts = corpus.counts
     names = pd.Index([affix_name(tree) for tree in corpus], name="affix", dtype=object)
     words = pd.DataFrame({"tokens": counts, "types": 1, "hapaxes": 1 * (counts == 1)}, names)
@@ -43,6 +57,8 @@ def baayen(corpus: Corpus) -> pd.DataFrame:
 def productivity(fit: GrammarFit, interval: float = 0.95) -> pd.DataFrame:
     """P(novel | affix) and P(affix | novel): posterior means, each with `_low` and `_high`."""
     means, columns = fit.affix_means(), dict[str, Any]()
+    if means.empty:
+        _refuse_fit(fit)
     for name, draws in productivity_draws(fit).items():
         low, high = bounds(draws.to_numpy(), interval)
         columns |= {name: means[name].to_numpy(), f"{name}_low": low, f"{name}_high": high}
@@ -56,6 +72,8 @@ def productivity_draws(fit: GrammarFit) -> dict[str, pd.DataFrame]:
     if not fit.n_states:
         raise InputError("this fit has no draws")
     draws = affix_productivity(fit.posterior).transpose("chain", "draw", "affix")
+    if not draws.sizes["affix"]:
+        _refuse_fit(fit)
     return {
         str(name): pd.DataFrame(np.concatenate(values.to_numpy()), columns=draws["affix"].values)
         for name, values in draws.data_vars.items()
@@ -69,6 +87,44 @@ def choice_probabilities(fit: GrammarFit, trees: Iterable[Tree | str]) -> Floats
         raise InputError("none of the alternatives has any probability under this fit")
     shares: Floats = softmax(scores)
     return shares
+
+
+def require_affixes(corpus: Corpus) -> None:
+    """Refuse a corpus in which no word has an affix, and say why it has none."""
+    if reason := why_no_affixes(corpus):
+        raise InputError(reason)
+
+
+def why_no_affixes(corpus: Corpus) -> str | None:
+    """Why no word of a corpus has an affix at its top, in sentences, or None if some word has."""
+    if any(map(affix_name, corpus)):
+        return None
+    examples: dict[str, list[Tree]] = {}
+    for tree in corpus:
+        examples.setdefault(_shape(tree), []).append(tree)
+    # Simple words are in any corpus, so they are the cause only where there is nothing else.
+    shape = max(examples, key=lambda own: (own != "simple", len(examples[own])))
+    return (
+        f"No word in {corpus.name or 'the corpus'} has an affix at its top. An affix is a bare "
+        "symbol beside one bracketed base, as ness is in (N (A good) ness). Here "
+        + _CAUSES[shape].format(excerpt(examples[shape][0], 80))
+    )
+
+
+def _shape(tree: Tree) -> str:
+    """The way in which the top of a word differs from an affix beside its base."""
+    branches = tree.branches
+    if len(tree.children) == 1:
+        return "wrapped" if any(len(node.children) > 1 for node in tree.subtrees()) else "simple"
+    if len(branches) < len(tree.children):
+        return "several" if branches else "flat"
+    return "labelled" if any(len(branch.leaves) == 1 for branch in branches) else "phrases"
+
+
+def _refuse_fit(fit: GrammarFit) -> NoReturn:
+    corpus = getattr(fit, "corpus", None)
+    reason = why_no_affixes(corpus) if isinstance(corpus, Corpus) else None
+    raise InputError(reason or "this fit has no rule for an affix, such as (N (A) ness)")
 
 
 def is_suffix(name: str) -> bool:
