@@ -18,7 +18,7 @@ NUMERIC = re.compile(r"[-+]?\d[\d.,'’ \u00a0\u202f]*([eE][-+]?\d+)?")
 ROW_LABELS = {"", "#", "id", "index", "row", "no", "no.", "rank", "unnamed: 0", "x", "...1"}
 """What people, R and pandas call a column that only numbers the rows."""
 
-_ROW_NUMBER = re.compile(r"([0-9]{1,12})(\.0?)?")
+_ROW_NUMBER = re.compile(r"\d{1,12}(\.\d+)?([eE]\+?\d{1,2})?")
 _NEXT_ROLE = re.compile(r"[,;](?=\s*\w+\s*=)")
 _SURE_RUN = 10
 """So many rows numbered 1, 2, 3 and so on are not counts that happen to fall that way."""
@@ -180,11 +180,14 @@ def count_column(table: Table, item: int, role: str) -> int | None:
 
 
 def _run(table: Table, at: int) -> str:
-    """Give "steps" for 1, 2, 3 (or from 0), "rises" for other numbers that only rise, or ""."""
-    found = [_ROW_NUMBER.fullmatch(cells[at]) for _, cells in table.rows[:1000]]
-    numbers = [int(match[1]) for match in found if match]
-    if len(numbers) < max(len(found), 2) or any(a >= b for a, b in pairwise(numbers)):
+    """Give "steps" for 1, 2, 3 (or from 0), "rises" for other numbers that mostly rise, or ""."""
+    cells = [row[at].removesuffix(".") for _, row in table.rows[:1000]]
+    numbers = [float(cell) for cell in cells if _ROW_NUMBER.fullmatch(cell)]
+    steps = [after - before for before, after in pairwise(numbers)]
+    if not steps or not all(number.is_integer() for number in numbers):
         return ""
-    if numbers[0] <= 1 and numbers[-1] - numbers[0] == len(numbers) - 1:
+    if numbers[0] <= 1 and set(steps) == {1}:
         return "steps"
-    return "rises" if at == 0 and len(numbers) > 3 else ""
+    # Rows may have been taken out, or files joined.
+    rising = min(steps) > 0 or 3 * steps.count(1) >= 2 * len(steps)
+    return "rises" if rising and at == 0 and len(numbers) > 3 else ""

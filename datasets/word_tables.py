@@ -73,8 +73,8 @@ def word_table(
     separated = bool(rows)
     if not (rows := rows or _at_spaces(text, spaced)):
         return None
-    if (start := _header_among(rows)) is not None:
-        return _by_names(Table.headed(rows, start, path, least=2))
+    if (header := _header_among(rows)) is not None:
+        return _by_names(Table.headed(rows, header, path, least=2))
     return _by_cells(rows, path, separated, pairs=kind == "counts", counted=format == "counts")
 
 
@@ -170,8 +170,10 @@ def _by_names(table: Table) -> Table:
     text = [at for at in range(len(table.header)) if at not in numeric and _variety(table, at)]
     words = _named(table, _WORDS, text) or text
     counts = _named(table, _COUNTS, [at for at in numeric if _is_whole(table, at)])
+    if not words:
+        raise InputError(f"no column holds words, only {listed(table.titles)}", table.path)
     if len(words) != 1 or (words := _with_rivals(table, words[0], text))[1:]:
-        raise _which_words(table, words or text or [0], counts or numeric)
+        raise _which_words(table, words, counts or numeric)
     if len(counts) == 1 and counts != words:
         return table.with_roles({"word": words[0], "count": counts[0]})
     if not counts and all(numbers_rows(table, at) for at in numeric):
@@ -206,7 +208,7 @@ def _with_rivals(table: Table, word: int, text: list[int]) -> list[int]:
         rivals = [at for at in others if names[at] in _WORDS[2] and _variety(table, at) >= own]
     else:
         rivals = [at for at in others if names[word] == "form" and _variety(table, at) > 1.4 * own]
-    return [*rivals, word]
+    return [word, *rivals] if names[word] in _WORDS[1] else [*rivals, word]
 
 
 def _by_cells(

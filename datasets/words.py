@@ -262,7 +262,7 @@ def _sift(
         f"{count:,} {fault} (such as {excerpt(examples[fault], 20)})"
         for fault, count in sorted(filtered.items())
     )
-    if filtered["with spaces"] > kept.total():
+    if filtered["with spaces"] and sum(" " in token for token in tokens) > len(kept):
         raise InputError(
             f"most words hold spaces; if these part symbols, give {option('spaced')}", path
         )

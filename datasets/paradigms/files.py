@@ -1,6 +1,7 @@
 """From a file, or a Paralex package, to `Paradigms`."""
 
 import os
+import unicodedata
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -142,10 +143,10 @@ def _classified(
     counts = Counter(row[3] for row in records.rows)
     labels = {label: parse_tags(label) for label in counts}
     if records.layout != UNIMORPH and not any(pos and ";" in cell for pos, cell in labels.values()):
-        # Names that differ only in letter case are one cell, spelled in its commonest way.
+        # Names that differ only in letter case or a full stop are one cell, in its usual spelling.
         ranked = sorted(counts, key=lambda label: (counts[label], label))
-        spellings = {label.casefold(): label for label in ranked}
-        labels = {label: (None, spellings[label.casefold()]) for label in labels}
+        spellings = {_folded(label): label for label in ranked}
+        labels = {label: (None, spellings[_folded(label)]) for label in labels}
     standard = cache(standard_pos)
     known: dict[str, set[str]] = defaultdict(set)
     unclassified = []
@@ -160,6 +161,10 @@ def _classified(
     for line, lexeme, cell, form in unclassified:
         parts = known.get(lexeme, set()) if known else {UNNAMED}
         yield line, min(parts) if len(parts) == 1 else "", lexeme, cell, form
+
+
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
 
 
 def _usable(

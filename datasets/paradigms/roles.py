@@ -34,7 +34,7 @@ REMARKS = {"comment", "comments", "note", "notes", "remark", "remarks", "source"
 _NOT_CELLS = {*LEXEME, *_POS, *REMARKS} - {"verb", "noun", "adjective"} | {
     *("id", "index", "rank", "frequency", "freq", "count", "translation", "meaning", "english"),
     *("definition", "class", "inflectionclass", "declension", "conjugation", "gender", "animacy"),
-    *("type", "regularity", "language", "dialect", "example"),
+    *("type", "regularity", "language", "dialect", "example", "etymology", "transcription"),
 }
 KNOWN = {*LEXEME, *_CELL, *_FORM, *_MAYBE_CELL, *_MAYBE_FORM}
 

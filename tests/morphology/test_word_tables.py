@@ -86,6 +86,11 @@ def test_row_numbers_are_not_counts(write):
     counted, tokens = (read_words(path, **options) for options in keywords(error.value))
     assert (counted.n_tokens, tokens.n_tokens) == (6, 3)
     assert read_words(write("1 walk\n2 sing\n3 walk\n")) == {"walk": 2, "sing": 1}
+    for numbers in (["1.0E+0", "2", "3"], [2, 5, 6, 9], [1, 2, 3, 1, 2, 3]):
+        with pytest.raises(InputError, match="row numbers or counts"):
+            read_words(
+                write("".join(f"{n}\t{w}\n" for n, w in zip(numbers, "abcdef", strict=False)))
+            )
 
 
 @pytest.mark.parametrize("text", ["word\nwalk\nsing\nwalk\n", ",word\n0,walk\n1,sing\n2,walk\n"])

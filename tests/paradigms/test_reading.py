@@ -81,7 +81,7 @@ def test_unimorph_tags_and_gaps(tmp_path):
 
 def test_plain_names_of_cells(tmp_path):
     assert read(tmp_path, "lexeme,M,N,Remarks\nbon,bonus,bonum,checked\n").cells() == ["M", "N"]
-    assert read(tmp_path, "lexeme,cell,form\na,sg,a\nb,SG,b\nc,sg,c\n").cells() == ["sg"]
+    assert read(tmp_path, "lexeme,cell,form\na,sg,a\nb,SG,b\nc,sg,c\nd,sg.,d\n").cells() == ["sg"]
 
 
 def test_a_segment_is_a_grapheme_cluster():
