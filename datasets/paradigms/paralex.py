@@ -119,7 +119,7 @@ def _read_sounds(path: PathLike) -> Noted[dict[str, str]]:
             raise InputError(f"two columns are named {excerpt(name)}", path)
     for line, (segment, *cells) in table.select("segment", *names):
         values = zip(names, cells, strict=True)
-        own = {k: v.removesuffix(".0") for k, v in values if v.casefold() not in NO_VALUE}
+        own = {k: _plain(v) for k, v in values if v.casefold() not in NO_VALUE}
         if not segment:
             raise InputError("this row names no segment", path, line)
         if sounds.setdefault(segment, own) != own:
@@ -131,3 +131,11 @@ def _read_sounds(path: PathLike) -> Noted[dict[str, str]]:
         ),
     )
     return sounds
+
+
+def _plain(value: str) -> str:
+    """One spelling for a number, so that 1, 1.0 and 1E+0 are the same value."""
+    try:
+        return repr(float(value)).removesuffix(".0")
+    except ValueError:
+        return value

@@ -170,7 +170,8 @@ def test_bad_columns_are_refused(read, columns):
 
 
 def test_features_name_their_columns(tmp_path):
-    (tmp_path / "f.csv").write_text("sound,label,voice\np,stop,0\n")
+    (tmp_path / "f.csv").write_text("sound,label,voice\np,stop,1.0E+0\n")
+    assert read_features(tmp_path / "f.csv") == {"p": {"voice": "1"}}
     assert read_features(tmp_path / "f.csv").notes == (
         "Columns used in f.csv: 'sound' as segment, 'voice' as features; not used: 'label'.",
     )
