@@ -13,7 +13,7 @@ from ..datasets import registry
 from ..datasets.corpus import Corpus
 from ..datasets.errors import InputError
 from . import zoo
-from .affixes import MEASURES, baayen, is_suffix, productivity, productivity_draws
+from .affixes import MEASURES, baayen, is_suffix, productivity, productivity_draws, why_no_affixes
 from .intervals import correlation, with_interval
 from .report import Report
 
@@ -39,38 +39,43 @@ def compare(
     """
     wanted = zoo.named(models)
     corpus = corpus_for(wanted, corpus)
-    fits, observed = zoo.fit_all(wanted, corpus, partial=True, **options), baayen(corpus)
-    compared, scope = compared_affixes(observed)
-    correlations = correlation_table(fits, compared)
-    estimates = pd.concat({name: productivity(fit) for name, fit in fits.items()}, names=["model"])
-    convergence = zoo.convergence_table(fits)
+    fits = zoo.fit_all(wanted, corpus, partial=True, **options)
     report = Report(
         f"Theories of productivity on {corpus.name or 'a corpus'}: "
         f"{len(corpus):,} types, {corpus.n_tokens:,} tokens",
-        findings=[*_findings(correlations, observed, scope), *zoo.convergence_findings(fits)],
-        summary={
-            f"Correlation with Baayen's P and P*, over {scope} (95% intervals)": wide(correlations),
-            "Most productive, by share of new words": most_productive(estimates, compared.index),
-            "Convergence": convergence,
-        },
-        tables={
-            "correlations": correlations,
-            "productivity": estimates,
-            "baayen": observed,
-            "convergence": convergence,
-        },
         fits=zoo.file_names(fits),
         settings=zoo.provenance(fits, options),
     )
+    if reason := why_no_affixes(corpus):
+        report.findings.append(reason)
+    else:
+        _add_productivity(report, fits, corpus, figures)
+    report.findings += zoo.convergence_findings(fits)
+    report.summary["Convergence"] = report.tables["convergence"] = zoo.convergence_table(fits)
     if unfinished := [name for name in wanted if name not in fits]:
         report.unfinished = unfinished
         report.findings.insert(0, f"Interrupted before any draws of {', '.join(unfinished)}.")
     for name, fit in zoo.file_names(fits).items():
         if fit.convergence() is not None:
             report.tables[f"lexicon-{name}"] = fit.lexicon()
-    if figures and len(compared):
-        report.figures["comparison"] = plot_comparison(estimates, compared, correlations)
     return report
+
+
+def _add_productivity(
+    report: Report, fits: Mapping[str, Any], corpus: Corpus, figures: bool
+) -> None:
+    observed = baayen(corpus)
+    compared, scope = compared_affixes(observed)
+    correlations = correlation_table(fits, compared)
+    estimates = pd.concat({name: productivity(fit) for name, fit in fits.items()}, names=["model"])
+    report.findings += _findings(correlations, scope)
+    report.summary |= {
+        f"Correlation with Baayen's P and P*, over {scope} (95% intervals)": wide(correlations),
+        "Most productive, by share of new words": most_productive(estimates, compared.index),
+    }
+    report.tables |= {"correlations": correlations, "productivity": estimates, "baayen": observed}
+    if figures:
+        report.figures["comparison"] = plot_comparison(estimates, compared, correlations)
 
 
 def corpus_for(models: zoo.Theories, corpus: Corpus | None) -> Corpus:
@@ -163,9 +168,7 @@ def plot_comparison(
     return figure
 
 
-def _findings(correlations: pd.DataFrame, observed: pd.DataFrame, scope: str) -> list[str]:
-    if observed.empty:
-        return ["No word has an affix at its top, as (N (A good) ness) has: nothing to correlate."]
+def _findings(correlations: pd.DataFrame, scope: str) -> list[str]:
     findings, pearson = [], correlations[correlations["method"] == "pearson"]
     for measure, symbol in SYMBOLS.items():
         rows = pearson[pearson["measure"] == measure].dropna()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from . import zoo
-from .affixes import productivity
+from .affixes import productivity, why_no_affixes
 from .report import Report
 
 if TYPE_CHECKING:
@@ -22,15 +22,20 @@ def summarize(fit: Any, *, figures: bool = True) -> Report:
         settings=zoo.provenance(fits, {}),
     )
     if getattr(fit, "draws", 1):
-        lexicon, affixes = fit.lexicon(), productivity(fit)
-        affixes = affixes.sort_values("affix_given_novel", ascending=False)
+        lexicon = fit.lexicon()
         open_ended = lexicon[lexicon["fragment"].str.contains(r"\([^\s()]+\)")]
-        report.tables |= {"lexicon": lexicon, "productivity": affixes}
+        report.tables |= {"lexicon": lexicon}
         report.summary |= {
             "Most used fragments": lexicon.head(10),
             "Most used fragments with a variable": open_ended.head(10),
-            "Most productive affixes": affixes[["novel_given_affix", "affix_given_novel"]].head(10),
         }
+        if reason := why_no_affixes(zoo.corpus_of(fit)):
+            report.findings.append(reason)
+        else:
+            affixes = productivity(fit).sort_values("affix_given_novel", ascending=False)
+            report.tables["productivity"] = affixes
+            shown = affixes[["novel_given_affix", "affix_given_novel"]]
+            report.summary["Most productive affixes"] = shown.head(10)
         if convergence := fit.convergence():
             report.tables["convergence"] = convergence.table.rename_axis("quantity")
             report.figures = {"traces": plot_traces(fit)} if figures else {}

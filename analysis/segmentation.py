@@ -202,6 +202,7 @@ def _add_pieces(
     truth: list[list[str]] | None,
 ) -> None:
     """Add the segmentation, its vocabulary and its scores. What has no parse stays uncut."""
+    report.findings += strings.notes
     whole = [own or [(None, "".join(u))] for own, u in zip(pieces, strings, strict=True)]
     words = [[text for _, text in own] for own in whole]
     table = pd.DataFrame({"line": strings.lines, "segmented": [" ".join(own) for own in words]})

@@ -147,6 +147,7 @@ def provenance(fits: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str,
     return {
         "data": repr(first.corpus).strip("<>"),
         "checksum": first.corpus.checksum,
+        **({"read": " ".join(notes)} if (notes := getattr(first.corpus, "notes", ())) else {}),
         "models": ", ".join(repr(fit.model) for fit in fits.values()),
         **shown,
         "seating": _one_or_each({name: fit.seating for name, fit in sampled.items()}),

@@ -51,5 +51,7 @@ class SeatedRun(Run):
 
 
 def note_fitting(theories: Iterable[Any], data: object) -> None:
-    """Say what is about to run."""
+    """Say what is about to run, and how the data were read."""
+    for sentence in getattr(data, "notes", ()):
+        note(sentence)
     note(f"Fitting {', '.join(model.name for model in theories)} to {str(data).strip('<>')}")

@@ -16,6 +16,10 @@ CorpusFile = Annotated[
     ),
 ]
 Counts = Annotated[Path | None, typer.Option(help="A count for each line of FILE.")]
+Columns = Annotated[
+    str | None,
+    typer.Option(help="The columns of FILE, by name or number, as in tree=Parse,count=3."),
+]
 
 
 @dataclass
@@ -24,13 +28,14 @@ class Trees:
 
     file: CorpusFile = None
     counts: Counts = None
+    columns: Columns = None
 
     def read(self) -> Any:
         """The corpus."""
-        return read_corpus(self.file, self.counts)
+        return read_corpus(self.file, self.counts, self.columns)
 
 
-def read_corpus(file: Path | None, counts: Path | None = None) -> Any:
+def read_corpus(file: Path | None, counts: Path | None = None, columns: str | None = None) -> Any:
     """The trees in a file, or the data set of that name."""
     from ..datasets.corpus import Corpus
     from ..datasets.errors import InputError
@@ -39,4 +44,7 @@ def read_corpus(file: Path | None, counts: Path | None = None) -> Any:
     if file is None and counts is not None:
         raise InputError("--counts needs the FILE of forms that it counts")
     source = file or "english-derivation"
-    return (None if counts else data_set(source, Corpus)) or read_trees(source, counts)
+    if file is None and columns is not None:
+        raise InputError("--columns needs the FILE that has them")
+    corpus = None if counts or columns else data_set(source, Corpus)
+    return corpus or read_trees(source, counts, columns=columns)

@@ -13,6 +13,7 @@ from pathlib import Path
 from xopen import xopen
 
 from .errors import InputError
+from .invisible import visible
 
 PathLike = str | os.PathLike[str]
 
@@ -58,7 +59,7 @@ def read_text(path: PathLike) -> str:
     if data.count(b"\n") > MAX_LINES:
         raise InputError(f"is longer than the limit of {MAX_LINES:,} lines", path)
     try:
-        return normalize(data.decode("utf-8-sig"))
+        return normalize(visible(data.decode("utf-8-sig")))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("this is not UTF-8 text; save it as UTF-8", path, line) from error

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from ...datasets.corpus import Corpus
-from ...datasets.errors import InputError
 from .. import comparison, zoo
 from ..affixes import MEASURES, baayen, productivity
 from ..intervals import with_interval
@@ -124,8 +123,6 @@ def _measure(
     models = zoo.named(models)
     corpus = comparison.corpus_for(models, corpus)
     observed = baayen(corpus)
-    if observed.empty:
-        raise InputError("no word has an affix at its top, as (N (A good) ness) has")
     compared, scope = comparison.compared_affixes(observed)
     pairs = suffix_pairs(corpus)
     reference, notes = _reference(observed, compared, pairs, published, options.get("seed", 0))

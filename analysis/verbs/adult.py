@@ -53,6 +53,7 @@ def past_tense(
     if ratings is not None and not isinstance(ratings, pd.DataFrame):
         ratings = read_wug_ratings(ratings)
     corpus, notes = adult_corpus(theories, source)
+    notes = [*notes, *getattr(ratings, "attrs", {}).get("notes", ())]
     cells = attested_cells(corpus)
     slots: Counter[str] = Counter()
     for cell in cells:

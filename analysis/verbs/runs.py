@@ -41,7 +41,7 @@ def adult_corpus(models: Mapping[str, Any], source: Source) -> tuple[Corpus, lis
         fitted = [item for item in models.values() if isinstance(item, Fit)]
         return zoo.corpus_of(fitted[0]) if fitted else registry.load("english-verbs"), []
     if isinstance(source, Corpus):
-        return source, []
+        return source, list(source.notes)
     verbs = as_verbs(source)
     return verbs.corpus("adult"), list(verbs.notes)
 

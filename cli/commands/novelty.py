@@ -8,7 +8,7 @@ import typer
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
 from ..common import Out, Run, emit
-from ..tree_options import Counts, read_corpus
+from ..tree_options import Columns, Counts, Trees
 
 LARGE = "english-derivation-large"
 File = Annotated[
@@ -38,6 +38,7 @@ def command(
     *,
     file: File = None,
     counts: Counts = None,
+    columns: Columns = None,
     folder: Folder = None,
     sizes: Sizes = None,
     models: Models = None,
@@ -51,12 +52,12 @@ def command(
     from ...datasets import registry
 
     theories = zoo.theories(models or zoo.NAMES)
-    if counts is None and str(file or LARGE) == LARGE:
+    if counts is None and columns is None and str(file or LARGE) == LARGE:
         corpus = registry.load(LARGE, folder=folder)
     elif folder is not None:
         raise InputError(f"--folder goes only with {LARGE}")
     else:
-        corpus = read_corpus(file, counts)
+        corpus = Trees(file, counts, columns).read()
     grammar.note_fitting(theories, corpus)
     options = vars(run) | {"figures": out is not None}
     emit(held_out_novelty(theories, corpus, sizes, seating=seating, **options), out)

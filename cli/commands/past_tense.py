@@ -8,7 +8,7 @@ import typer
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
 from ..common import Out, data_set, emit, note, refuse
-from ..tree_options import read_corpus
+from ..tree_options import Trees
 
 
 def command(
@@ -22,6 +22,9 @@ def command(
         ),
     ] = None,
     trees: Annotated[Path | None, typer.Option(help="Verb trees, in place of PATH.")] = None,
+    columns: Annotated[
+        str | None, typer.Option(help="The columns of --trees, as in tree=Parse,count=3.")
+    ] = None,
     fits: Annotated[
         list[Path] | None,
         typer.Option("--fit", help="Test this saved fit, and fit nothing. Repeatable."),
@@ -52,6 +55,8 @@ def command(
     options: dict[str, Any]
     if path and trees:
         raise InputError("give either PATH or --trees")
+    if not trees:
+        refuse(context, "columns", beside="no --trees")
     if fits:
         refuse(
             context,
@@ -68,7 +73,9 @@ def command(
         grammar.note_fitting(theories, path or trees or "english-verbs")
     report = past_tense(
         theories,
-        read_corpus(trees) if trees else path and (data_set(path, Corpus) or path),
+        Trees(trees, columns=columns).read()
+        if trees
+        else path and (data_set(path, Corpus) or path),
         verbs=verbs or SHOWN_VERBS,
         ratings=ratings,
         figures=out is not None,

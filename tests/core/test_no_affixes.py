@@ -34,3 +34,16 @@ def test_one_affix_is_enough():
 def test_a_fit_with_no_affixes(measure):
     with pytest.raises(InputError, match="category of its own"):
         measure(inference.fit(models.DOP1(), LABELLED))
+
+
+def test_compare_gives_the_reason_in_place_of_its_tables():
+    report = analysis.compare([models.DOP1()], LABELLED)
+    assert "category of its own" in report.findings[0]
+    assert list(report.tables) == ["convergence"]
+
+
+def test_fit_gives_the_reason_in_place_of_the_table(wuglab, tmp_path):
+    (tmp_path / "flat.txt").write_text("(N kind ness)\n")
+    status, output, _ = wuglab("fit", tmp_path / "flat.txt", "--model", "dop1")
+    assert status == 0
+    assert "no part is bracketed" in output and "Most productive" not in output

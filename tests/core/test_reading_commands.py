@@ -51,3 +51,9 @@ def test_complexity_names_unimorphs_layout_and_the_features(wuglab, tmp_path):
     )
     assert "Read as UniMorph rows of lemma, form and tags: xyz." in output
     assert "Columns used in f.csv: 'segment', 'voice' as features." in output
+
+
+def test_fit(wuglab, tmp_path):
+    (tmp_path / "t.tsv").write_text("1\t(N (A good) ness)\n2\t(A good)\n3\t(A kind)\n")
+    output = follow(wuglab, "fit", tmp_path / "t.tsv", "--model", "dop1")
+    assert "6 tokens" in output and "column 2 as tree, column 1 as count" in output

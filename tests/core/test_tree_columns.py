@@ -104,3 +104,8 @@ def test_an_outer_bracket_around_several_trees_is_one_tree(read):
     assert (tree.label, tree.leaves) == ("TOP", ("rain", "fell", "."))
     with pytest.raises(InputError, match="no category"):
         Tree.parse("((A good) ness)")
+
+
+def test_marks_of_direction_make_no_new_type(read):
+    corpus = read("tree,count\n(N (A טוב\u200e) ות\u200f),3\n(N (A טוב) ות),1\n")
+    assert corpus == Corpus({"(N (A טוב) ות)": 4})
