@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -92,16 +93,51 @@ class Grammar:
         vocabulary = OpenVocabulary(discount, concentration)
         return Grammar(self.rules, self.roots, self.weights, self.adaptors, vocabulary)
 
+    def with_vocabulary(self, vocabulary: str | None) -> Grammar:
+        """The same rules with an "open" or a "closed" vocabulary. None leaves it as it is."""
+        if vocabulary not in (None, "open", "closed"):
+            raise InputError(f"vocabulary must be 'open' or 'closed', not {vocabulary!r}")
+        return self if vocabulary in (None, self.vocabulary) else self._other_vocabulary
+
+    @property
+    def vocabulary(self) -> str:
+        """Whether it is "open" or "closed"."""
+        return "open" if self.open else "closed"
+
+    @cached_property
+    def _other_vocabulary(self) -> Grammar:
+        if not self.open:
+            return self.opened()
+        return Grammar(self.rules, self.roots, self.weights, self.adaptors)
+
+    @cached_property
+    def stems(self) -> Mapping[str, tuple[Tree, ...]]:
+        """The rules with no variable, for each category that has any."""
+        found = {c: [r for r in own if not r.branches] for c, own in self.expansions.items()}
+        return {category: tuple(stems) for category, stems in found.items() if stems}
+
+    def made_up_names(self) -> Iterator[str]:
+        """Names for new stems, without end. No rule has any of them."""
+        taken = {child for rule in self.rules for child in rule.children}
+        yield from (name for n in itertools.count(1) if (name := f"wug{n}") not in taken)
+
     @cached_property
     def open_categories(self) -> tuple[str, ...]:
         """The categories that can have unheard stems, in the order of `categories`."""
-        found = {rule.label for rule in self.rules if not rule.branches} if self.open else set()
-        return tuple(category for category in self.categories if category in found)
+        return tuple(self.stems) if self.open else ()
 
     @cached_property
     def unheard(self) -> tuple[Tree, ...]:
         """For each open category, a rule that stands for all its unheard stems."""
         return tuple(Tree(category, (UNHEARD,)) for category in self.open_categories)
+
+    @cached_property
+    def with_unheard(self) -> Grammar:
+        """A closed grammar that lists the `unheard` rules last."""
+        if not self.open:
+            return self
+        weights = (*self.weights, *[None] * len(self.unheard))
+        return Grammar((*self.rules, *self.unheard), self.roots, weights, self.adaptors)
 
     @cached_property
     def expansions(self) -> Mapping[str, tuple[Tree, ...]]:
@@ -157,6 +193,8 @@ class Grammar:
             raise InputError(f"the stems' discount must be at least 0 and below 1, not {discount}")
         if concentration is not None and not 0 < concentration < math.inf:
             raise InputError(f"the stems' concentration must be positive, not {concentration}")
+        if self.open and any(rule.children == (UNHEARD,) for rule in self.rules):
+            raise InputError(f"{UNHEARD} stands for all new stems, so no stem may have that name")
         needed = list(self.roots)
         for number, (rule, weight) in enumerate(zip(self.rules, self.weights, strict=True)):
             branches = rule.branches

@@ -21,7 +21,8 @@ def fit(model: Model, data: Any, **options: Any) -> Any:
 
     Every sampler takes `chains`, `warmup`, `draws`, `seed`, `workers`, `progress` and `checkpoint`.
     With `draws` left out, it runs until its chains agree. Ctrl-C keeps the draws so far.
-    Grammars on trees also take `seating` ("by_type" or "by_token") and a base `grammar`.
+    Grammars on trees also take `seating` ("by_token" or "by_type"), a base `grammar`, and
+    `vocabulary`: "open" by default, so that a stem can be new, but a `grammar` is used as it is.
     """
     if not isinstance(model, Model):
         raise InputError(f"the first argument must be a model like FullListing(), not {model!r}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.special import gammaln, logsumexp
 from ..datasets.corpus import Corpus
 from ..datasets.errors import InputError, excerpt
 from ..datasets.grammar import Grammar
+from ..datasets.tree import Tree
 from ..datasets.views import html_view
 from ..models.base import require_one_of
 from ..models.grammar_model import GrammarModel
@@ -23,6 +25,7 @@ from .generic.prediction import Query
 from .generic.vetting import require_bayesian, trace_program
 from .grammar.api import SEATINGS, base_grammar
 from .grammar.base import Trees, as_words
+from .grammar.vocabulary import stem_posterior
 
 MAX_WORDS = 60
 """Types, or tokens where they are seated by token."""
@@ -39,15 +42,20 @@ class TooManySeatings(InputError):
 
 
 def exact(
-    model: GrammarModel, corpus: Corpus, seating: str = "by_type", grammar: Grammar | None = None
+    model: GrammarModel,
+    corpus: Corpus,
+    seating: str = "by_token",
+    grammar: Grammar | None = None,
+    vocabulary: str | None = None,
 ) -> ExactPosterior:
     """Enumerate the posterior of any grammar program, on about ten words.
 
-    Every discount and concentration must be a number, since enumeration cannot sum over them.
+    The program's discounts and concentrations must be numbers, since enumeration cannot sum over
+    them. Those of an open vocabulary's stems are integrated out. The options are as for `fit`.
 
     >>> from wuglab import datasets, models
     >>> corpus = datasets.Corpus({"(N (A good) ness)": 2, "(A good)": 1})
-    >>> exact(models.FragmentGrammar(discount=0.5, concentration=1), corpus, "by_token")
+    >>> exact(models.FragmentGrammar(discount=0.5, concentration=1), corpus, vocabulary="closed")
     <Exact posterior, by_token: log evidence -2.4849, 4.05 tables expected>
     """
     require_bayesian(model)
@@ -56,7 +64,7 @@ def exact(
         raise InputError(f"exact takes a Corpus, not {excerpt(corpus)}")
     if (len(corpus) if seating == "by_type" else corpus.n_tokens) > MAX_WORDS:
         raise _too_large(corpus)
-    grammar = base_grammar(model, corpus, grammar)
+    grammar = base_grammar(model, corpus, grammar, vocabulary)
     circuit = trace_program(model, corpus, grammar)
     discount, concentration = _fixed_hyperparameters(model, circuit)
     seatings = Seatings(circuit, corpus, seating)
@@ -87,12 +95,23 @@ class Seatings:
         self.tables = np.array([[*map(len, sizes)] for sizes in self.sizes], np.int64)
         self.customers = np.array([[*map(sum, sizes)] for sizes in self.sizes], np.int64)
 
-    def log_joint(self, discount: Floats, concentration: Floats) -> Floats:
-        """By merged seating, and by any further axes of the restaurants' hyperparameters."""
+    @cached_property
+    def stems(self) -> list[list[tuple[int, ...]]]:
+        """By open category and merged seating, the sorted counts of the stems that were drawn."""
         graph = self.circuit.graph
+        tables = (np.sort(self.outcomes[:, graph.urn_of == urn]) for urn in range(graph.stems))
+        return [[(*filter(None, row),) for row in table.tolist()] for table in tables]
+
+    def log_joint(self, discount: Floats, concentration: Floats, stems: bool = True) -> Floats:
+        """By merged seating, and by any further axes of the restaurants' hyperparameters.
+
+        Without `stems`, it leaves out which stem each draw of an open vocabulary gave.
+        """
+        graph = self.circuit.graph
+        plain = graph.urn_of >= graph.stems
         by_urn = self.outcomes @ (graph.urn_of[:, None] == np.arange(len(graph.urn_prior)))
-        urns = _log_rising(graph.outcome_prior, self.outcomes).sum(axis=1)
-        urns -= _log_rising(graph.urn_prior, by_urn).sum(axis=1)
+        urns = _log_rising(graph.outcome_prior[plain], self.outcomes[:, plain]).sum(axis=1)
+        urns -= _log_rising(graph.urn_prior[graph.stems :], by_urn[:, graph.stems :]).sum(axis=1)
 
         @cache
         def log_partition(restaurant: int, sizes: tuple[int, ...]) -> Any:
@@ -107,6 +126,8 @@ class Seatings:
             for restaurant, items in enumerate(members):
                 own = sorted(size for item in items for size in sizes[item])
                 rows[row] += log_partition(restaurant, tuple(own))
+            for category, counts in enumerate(self.stems if stems else ()):
+                rows[row] += log_partition(category, counts[row])
         return rows
 
     def counts(self, row: int, discount: Floats, concentration: Floats) -> Counts:
@@ -153,7 +174,12 @@ class ExactPosterior:
         self.model, self.grammar = model, grammar
         self.corpus, self.seating = seatings.corpus, seatings.seating
         self._seatings, self._hyperparameters = seatings, (discount, concentration)
-        log_joint = seatings.log_joint(discount, concentration)
+        self.vocabulary = grammar.vocabulary
+        log_joint = seatings.log_joint(discount, concentration, stems=False)
+        distinct = {counts for by_seating in seatings.stems for counts in by_seating}
+        self._stems = {counts: stem_posterior(grammar, counts) for counts in distinct}
+        for by_seating in seatings.stems:
+            log_joint += [self._stems[counts].log_evidence for counts in by_seating]
         self.log_evidence = float(logsumexp(log_joint))
         self._log_weights = log_joint - self.log_evidence
         self._weights = np.exp(self._log_weights)
@@ -176,9 +202,10 @@ class ExactPosterior:
 
     def log_prob(self, trees: Trees) -> Floats:
         """The log of each tree's predictive probability, averaged over the posterior."""
-        query = Query(self.model, self.grammar, self._seatings.circuit, as_words(trees))
-        by_seating = query.log_probs(self._counts) + self._log_weights[:, None]
-        mean: Floats = logsumexp(by_seating, axis=0)
+        words = as_words(trees)
+        query = Query(self.model, self.grammar, self._seatings.circuit, words)
+        states, log_weights = zip(*self._states(words), strict=True)
+        mean: Floats = logsumexp(query.log_probs(states) + np.c_[list(log_weights)], axis=0)
         return mean
 
     def __repr__(self) -> str:
@@ -191,6 +218,22 @@ class ExactPosterior:
         table = pd.DataFrame({"customers": self.customers, "tables": self.tables})
         table = table.sort_values("customers", ascending=False).rename_axis("fragment")
         return html_view(repr(self), table, f"{self.model!r} on {repr(self.corpus).strip('<>')}")
+
+    def _states(self, words: Sequence[Tree]) -> Iterator[tuple[Counts, float]]:
+        """Each seating at the nodes of its stems' hyperparameters, with their log weights."""
+        labels = [[n.label for n in word.subtrees() if not n.branches] for word in words]
+        most = [
+            max((own.count(c) for own in labels), default=0) for c in self.grammar.open_categories
+        ]
+        nodes = cache(lambda counts, stems: self._stems[counts].nodes(stems))
+        for row, counts in enumerate(self._counts):
+            by_category = zip(self._seatings.stems, most, strict=True)
+            for chosen in product(*(nodes(own[row], stems) for own, stems in by_category)):
+                d, c, weights = np.reshape(chosen, (-1, 3)).T
+                discount, concentration = map(np.copy, self._hyperparameters)
+                discount[: len(d)], concentration[: len(c)] = d, c
+                state = counts._replace(discount=discount, concentration=concentration)
+                yield state, self._log_weights[row] + np.log(weights).sum()
 
     @cached_property
     def _counts(self) -> list[Counts]:
@@ -207,8 +250,9 @@ class ExactPosterior:
 
 
 def _fixed_hyperparameters(model: GrammarModel, circuit: Circuit) -> tuple[Floats, Floats]:
-    values = np.zeros((2, circuit.n_restaurants))
-    for memoizer in circuit.memoizers:
+    """The stems' come first, and are only placeholders."""
+    values = np.full((2, circuit.n_restaurants), 0.5)
+    for memoizer in circuit.memoizers[bool(circuit.graph.stems) :]:
         for row, kind in enumerate(("discount", "concentration")):
             for key, restaurant in zip(memoizer.keys, memoizer.restaurants, strict=True):
                 value = lookup(getattr(memoizer, kind), key, None)

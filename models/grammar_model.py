@@ -20,6 +20,7 @@ from .settings import (
     checked,
     plain_weight,
 )
+from .stems import one_vocabulary
 
 Program = Callable[[str], Tree]
 """A stochastic function from a category to a fragment of that category."""
@@ -39,17 +40,23 @@ class GrammarModel(Model):
 
     def speaker(self, source: Grammar | Corpus) -> Callable[[], Tree]:
         """A function that says one word each time, and remembers what it has said."""
-        grammar = source.grammar if isinstance(source, Corpus) else source
-        weight = plain_weight(getattr(self, "rule_prior", 1.0))
-        root, fragment = Urn(grammar.roots, weight, "root"), self.program(grammar)
+        grammar, weight = grammar_of(source), plain_weight(getattr(self, "rule_prior", 1.0))
+        with one_vocabulary():
+            root, fragment = Urn(grammar.roots, weight, "root"), self.program(grammar)
         return lambda: build(fragment, root())
 
-    def __call__(self, source: Grammar | Corpus, words: int = 1) -> list[Tree]:
-        """The Pyro model: that many tokens from the grammar, or from a corpus's grammar."""
+    def __call__(
+        self, source: Grammar | Corpus, words: int = 1, vocabulary: str | None = None
+    ) -> list[Tree]:
+        """The Pyro model: that many tokens from the grammar, or from a corpus's grammar.
+
+        Unless `vocabulary` says otherwise, a corpus's is open, and a grammar's is its own.
+        """
         from .sites import until_finite
 
+        @one_vocabulary()
         def simulate() -> list[Tree]:
-            speak, said = self.speaker(source), []
+            speak, said = self._speaker_of(source, vocabulary), []
             for number in range(words):
                 with place(f"word{number}"):
                     said.append(speak())
@@ -57,13 +64,19 @@ class GrammarModel(Model):
 
         return until_finite(simulate)
 
-    def simulate(self, source: Grammar | Corpus, words: int, seed: int = 0) -> list[Tree]:
+    def simulate(
+        self, source: Grammar | Corpus, words: int, seed: int = 0, vocabulary: str | None = None
+    ) -> list[Tree]:
         """Run the model under a seed, leaving torch's own generator as it was."""
         import torch
 
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            return self(source, words)
+            # A subclass's own __call__ need not take a vocabulary.
+            return self(source, words) if vocabulary is None else self(source, words, vocabulary)
+
+    def _speaker_of(self, source: Grammar | Corpus, vocabulary: str | None) -> Callable[[], Tree]:
+        return self.speaker(grammar_of(source, vocabulary))
 
     def __post_init__(self) -> None:
         for name, check in self._checks().items():
@@ -78,6 +91,13 @@ class GrammarModel(Model):
             "grow_prior": check_coin,
             "memoized": _check_categories,
         }
+
+
+def grammar_of(source: Grammar | Corpus, vocabulary: str | None = None) -> Grammar:
+    """A grammar as it is, or a corpus's grammar opened, unless `vocabulary` says otherwise."""
+    if isinstance(source, Corpus):
+        return source.grammar.with_vocabulary("open" if vocabulary is None else vocabulary)
+    return source.with_vocabulary(vocabulary)
 
 
 def build(fragment: Program, category: str) -> Tree:

@@ -28,6 +28,9 @@ class Interpreter(Protocol):
     def recall(self, memo: PitmanYor[Any], key: Hashable, arguments: tuple[Hashable, ...]) -> Any:
         """The value of a memoized call."""
 
+    def stem(self, category: str) -> Tree:
+        """A stem from an open vocabulary."""
+
     @property
     def expanding(self) -> Callable[[Tree], None] | None:
         """Hears that a fragment's variables are about to be filled. With None, no place is kept."""

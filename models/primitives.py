@@ -23,7 +23,9 @@ from .settings import (
     lookup,
     require_known_keys,
     rule_weights,
+    stem_weights,
 )
+from .stems import A_STEM, Stems, stems_of
 
 Outcome = TypeVar("Outcome")
 
@@ -97,19 +99,38 @@ class Urns(Generic[Outcome]):
         return self.urn(key)()
 
 
+class OpenRules(Urns[Tree]):
+    """Rule urns in which one outcome stands for every stem, heard or not."""
+
+    def __init__(self, make: Callable[[Any], Urn[Any]], stems: Stems) -> None:
+        super().__init__(make)
+        self.stems = stems
+
+    def __call__(self, key: Any = None) -> Tree:
+        rule: Any = self.urn(key)()
+        return self.stems(key) if rule is A_STEM else rule
+
+
 def choose_rule(grammar: Grammar, prior: RulePrior = 1.0, name: str = "rule") -> Urns[Tree]:
-    """A function from a category to one of its rules, with a Dirichlet for each category."""
+    """A function from a category to one of its rules, with a Dirichlet for each category.
+
+    In an open grammar the Dirichlet has one outcome for all stems, and `Stems` then picks which.
+    """
     prior = checked(prior, float)
     require_known_keys("rule_prior", prior, grammar.rules)
-    weights = rule_weights(grammar, prior)
+    weights, of_stems = rule_weights(grammar, prior), stem_weights(grammar, prior)
 
-    def make(category: str) -> Urn[Tree]:
+    def make(category: str) -> Urn[Any]:
         if category not in grammar.expansions:
             raise InputError(f"the grammar has no category {category!r}")
-        rules = grammar.expansions[category]
-        return Urn(rules, [weights[grammar.index[rule]] for rule in rules], name)
+        is_open = category in of_stems
+        rules = [rule for rule in grammar.expansions[category] if rule.branches or not is_open]
+        own = [weights[grammar.index[rule]] for rule in rules]
+        if is_open:
+            return Urn([*rules, A_STEM], [*own, of_stems[category]], name)
+        return Urn(rules, own, name)
 
-    return Urns(make)
+    return OpenRules(make, stems_of(grammar)) if grammar.open else Urns(make)
 
 
 def coin(prior: GrowPrior = DEFAULT_COIN, name: str = "grow") -> Urns[bool]:

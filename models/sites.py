@@ -10,7 +10,7 @@ import pyro
 import torch
 from numpy.typing import NDArray
 from pyro.poutine.messenger import Messenger
-from pyro.poutine.runtime import _PYRO_STACK
+from pyro.poutine.runtime import _PYRO_STACK, effectful
 from pyro.poutine.trace_messenger import TraceMessenger
 
 from ..datasets.errors import InputError
@@ -88,6 +88,12 @@ def draw_hyperparameter(name: str, family: str, parameters: list[float], source:
     """Draw a number at a Pyro site, from Pyro's distribution of that name."""
     prior = getattr(pyro.distributions, family)(*torch.tensor(parameters, dtype=torch.float64))
     return float(pyro.sample(name, prior, infer={PRIMITIVE: source}))
+
+
+@effectful(type="name_stem")  # type: ignore[untyped-decorator]
+def name_stem(stem: Result, source: object) -> Result:
+    """A new stem. Its name is no choice, but a handler of observed words may give it another."""
+    return stem
 
 
 def until_finite(simulate: Callable[[], Result]) -> Result:

@@ -13,10 +13,11 @@ from ...datasets.corpus import Corpus, sample_tokens
 from ...datasets.errors import InputError, excerpt
 from ...datasets.grammar import Grammar
 from ...inference.fits import Fit
-from ...inference.grammar.api import base_grammar
 from ...inference.grammar.automaton import Floats, Ints
+from ...inference.grammar.base import GrammarFit
 from ...inference.parallel import side_by_side
 from ...models.base import require_fraction, require_one_of, require_whole
+from ...models.grammar_model import grammar_of
 from .. import zoo
 from ..comparison import corpus_for
 from ..report import Report
@@ -44,7 +45,8 @@ def held_out(
     """Fit to `corpus` and score `test`; without one, set aside a random `fraction` of `corpus`.
 
     `by` says whether tokens or types are set aside and counted. All models share one base grammar,
-    by default that of both corpora together. The options are those of `inference.fit`.
+    by default that of both corpora together. Its vocabulary is open by default, and a model then
+    knows nothing of a stem that only `test` has. The options are those of `inference.fit`.
     """
     theories = zoo.named(models)
     corpus = corpus_for(theories, corpus)
@@ -57,9 +59,12 @@ def held_out(
         split = _split(corpus, sample_tokens(units, size, rng), by)
     else:
         split = corpus, corpus_for(theories, test)
+    vocabulary = options.pop("vocabulary", None)
     if grammar is None:
         grammar = corpus.grammar if test is None else Grammar.from_trees(corpus, test)
-    options |= {"seed": seed, "grammar": grammar}
+        fitted = (item.grammar for item in theories.values() if isinstance(item, GrammarFit))
+        grammar = next((own for own in fitted if _can_share(own, grammar)), grammar.opened())
+    options |= {"seed": seed, "grammar": grammar.with_vocabulary(vocabulary)}
     report = _validate(HELD_OUT, theories, corpus, [split], by, options)
     report.settings |= {"fraction": fraction} if test is None else {"test": test.checksum}
     return report
@@ -86,7 +91,8 @@ def cross_validate(
     for remaining in range(folds, 0, -1):
         parts.append(sample_tokens(left, left.sum() // remaining, rng))
         left = left - parts[-1]
-    options |= {"seed": seed, "grammar": corpus.grammar if grammar is None else grammar}
+    grammar = grammar_of(corpus if grammar is None else grammar, options.pop("vocabulary", None))
+    options |= {"seed": seed, "grammar": grammar}
     splits = (_split(corpus, part, by) for part in parts)
     report = _validate(f"{folds}-fold", theories, corpus, splits, by, options)
     report.settings["folds"] = folds
@@ -157,6 +163,7 @@ def _validate(
     new = weights @ listed["novel"].to_numpy() / weights.sum()
     caption = f"{kind} log probability per {by}, over {weights.sum():,.0f} {by}s ({new:.1%} novel)"
     data = {"data": repr(corpus).strip("<>"), "checksum": corpus.checksum, "by": by}
+    data["vocabulary"] = options["grammar"].vocabulary
     return Report(
         f"{kind} log probability on {corpus.name or 'a corpus'}",
         findings=[
@@ -203,13 +210,31 @@ def _require_unfitted(theories: Mapping[str, Any]) -> None:
 
 
 def _require_shared_grammar(theories: Mapping[str, Any], test: Corpus, grammar: Grammar) -> None:
-    for name, item in theories.items():
-        base_grammar(item, test, grammar)
-        own: Any = getattr(item, "grammar", None) if isinstance(item, Fit) else grammar
-        if own is not grammar and (
-            {*own.rules} != {*grammar.rules} or {*own.roots} != {*grammar.roots}
+    for rule in test.grammar.rules:
+        if rule not in grammar.index and (
+            rule.branches or rule.label not in grammar.open_categories
         ):
+            raise InputError(f"the corpus has the rule {excerpt(rule)}, which the grammar lacks")
+    if missing := {*test.grammar.roots} - {*grammar.roots}:
+        raise InputError(
+            f"the corpus has the root category {min(missing)!r}, which the grammar lacks"
+        )
+    for name, item in theories.items():
+        own: Any = getattr(item, "grammar", None) if isinstance(item, Fit) else grammar
+        if own.open != grammar.open or not _can_share(own, grammar):
+            opened = ".opened()" if grammar.open else ""
             raise InputError(
-                f"{name} was fitted on {excerpt(own)}, not on the shared {excerpt(grammar)}; "
-                "fit it with grammar=Grammar.from_trees(train, test), or pass its model"
+                f"{name} was fitted on the {own.vocabulary} {excerpt(own)}, not on the shared, "
+                f"{grammar.vocabulary} {excerpt(grammar)}; fit it with "
+                f"grammar=Grammar.from_trees(train, test){opened}, or pass its model"
             )
+
+
+def _can_share(own: Grammar, other: Grammar) -> bool:
+    """Whether both have the same rules and roots. If the first is open, any stems are alike."""
+
+    def parts(grammar: Grammar) -> tuple[set[Any], set[str]]:
+        rules = {rule if rule.branches or not own.open else rule.label for rule in grammar.rules}
+        return rules, {*grammar.roots}
+
+    return own is other or parts(own) == parts(other)

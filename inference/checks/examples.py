@@ -27,12 +27,12 @@ class Examples(NamedTuple):
     grammar: Grammar
 
 
-def examples_for(model: GrammarModel, corpus: Corpus | None) -> Examples:
+def examples_for(model: GrammarModel, corpus: Corpus | None, vocabulary: str | None) -> Examples:
     """Words that share their parts, hold a category inside itself, and repeat a subtree."""
     if corpus is None and getattr(model, "grammar", None) is not None:
         corpus = Corpus(model.simulate(model.grammar, 50))  # type: ignore[attr-defined]
     if corpus is not None:
-        return _chosen_from(corpus, base_grammar(model, corpus, None))
+        return _chosen_from(corpus, base_grammar(model, corpus, None, vocabulary))
     sequences = [
         [_KINGDOM, _KING, _GOODNESS],
         [_GOODNESS, _GOODNESS, _GOOD],
@@ -44,7 +44,7 @@ def examples_for(model: GrammarModel, corpus: Corpus | None) -> Examples:
         Corpus({f"(N {_GOODNESS} {_GOODNESS})": 2}),
         Corpus({_GOODNESS: 2, _KINDNESS: 1, f"(N {_GOOD} {_GOOD})": 1, _GOOD: 1}),
     ]
-    grammar = Grammar.from_trees(*corpora, _OTHERS)
+    grammar = Grammar.from_trees(*corpora, _OTHERS).opened().with_vocabulary(vocabulary)
     return Examples([[*map(Tree.parse, words)] for words in sequences], corpora, grammar)
 
 
@@ -68,7 +68,7 @@ def without_recursion(grammar: Grammar) -> Grammar | None:
                     categories |= below if rule.label in categories else set()
     roots = [root for root in grammar.roots if root in inside]
     weights = [grammar.weights[grammar.index[rule]] for rule in rules]
-    return Grammar(rules, roots, weights) if roots else None
+    return Grammar(rules, roots, weights, open=grammar.open) if roots else None
 
 
 def _chosen_from(corpus: Corpus, grammar: Grammar) -> Examples:

@@ -18,7 +18,7 @@ from scipy.special import logsumexp
 from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
 from ...datasets.grammar import Grammar
-from ...datasets.tree import Tree
+from ...datasets.tree import Address, Tree
 from ...models.grammar_model import GrammarModel
 from ...models.memoizer import PitmanYor, Restaurant
 from ...models.places import here
@@ -48,6 +48,7 @@ class Confine(Messenger):  # type: ignore[misc]
         self.words, self.script = words, script
         self.made, self.log_prob = 0, 0.0
         self.hyperparameters: dict[str, float] = {}
+        self._stems: set[Tree] = set()
 
     def _pyro_sample(self, msg: dict[str, Any]) -> None:
         source, distribution = msg["infer"].get(PRIMITIVE), msg["fn"]
@@ -66,14 +67,29 @@ class Confine(Messenger):  # type: ignore[misc]
             self.made += 1
         self.log_prob += float(distribution.log_prob(msg["value"]).sum())
 
+    def _pyro_name_stem(self, msg: dict[str, Any]) -> None:
+        """A new stem may have any name but that of an old one, so it takes the word's."""
+        if (place := self._place()) is not None:
+            node = subtree_at(*place)
+            if node is None or node.branches or node.label != msg["args"][0].label:
+                raise _DeadEnd
+            if node in self._stems:
+                raise _DeadEnd
+            self._stems.add(node)
+            msg["value"], msg["done"] = node, True
+
+    def _place(self) -> tuple[Tree, Address] | None:
+        """The word that is being said, and where in it, if that is known."""
+        place = here()
+        word = "" if place is None else place.prefix.partition("/")[0].removeprefix("word")
+        return (self.words[int(word)], place.address) if place and word.isdigit() else None
+
     def _options(self, name: str, source: Any, distribution: Any) -> list[Any]:
         if not distribution.has_enumerate_support or self.made > MAX_CHOICES:
             raise InputError(f"the values of the site {name!r} cannot be listed")
-        place = here()
-        word = "" if place is None else place.prefix.partition("/")[0].removeprefix("word")
-        if place is None or not word.isdigit():
+        if (place := self._place()) is None:
             return list(distribution.enumerate_support())
-        if (node := subtree_at(self.words[int(word)], place.address)) is None:
+        if (node := subtree_at(*place)) is None:
             return []
         if isinstance(source, Urn):
             return [index for index, value in enumerate(source.outcomes) if describes(value, node)]

@@ -6,6 +6,7 @@ draw from the posterior given those words. A right kernel keeps it one, and so c
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -41,6 +42,7 @@ class Simulation(Messenger):  # type: ignore[misc]
         self.choices: list[int] = []
         self.hyperparameters: dict[str, float] = {}
         self.log_joint = 0.0
+        self._stem_restaurants: list[Any] = []
         with self:
             self.words = model(grammar, words)
 
@@ -48,8 +50,15 @@ class Simulation(Messenger):  # type: ignore[misc]
         self.log_joint += float(msg["fn"].log_prob(msg["value"]))
         if isinstance(msg["infer"][PRIMITIVE], PitmanYor):
             self.hyperparameters[msg["name"]] = float(msg["value"])
-        else:
+        elif msg["infer"][PRIMITIVE] not in self._stem_restaurants:
             self.choices.append(int(msg["value"]))
+
+    def _pyro_name_stem(self, msg: dict[str, Any]) -> None:
+        """The words say which stems were drawn, so their seats are left out of the choices."""
+        stem, stems = msg["args"]
+        if (restaurant := stems.process.restaurants[stem.label]) not in self._stem_restaurants:
+            self._stem_restaurants.append(restaurant)
+            self.choices.pop()
 
 
 def geweke_gaps(
@@ -63,6 +72,10 @@ def geweke_gaps(
         torch.manual_seed(int(rng.integers(2**31)))
         runs = [Simulation(model, grammar, WORDS) for _ in range(replicates)]
     said = Corpus(word for run in runs for word in run.words)
+    if grammar.open:
+        coined = [rule for rule in said.grammar.rules if rule not in grammar.index]
+        weights = (*grammar.weights, *[None] * len(coined))
+        grammar = dataclasses.replace(grammar, rules=(*grammar.rules, *coined), weights=weights)
     circuit = trace_program(model, said, grammar, affix_rules(said, grammar).values())
     restaurants, before, after, joints = Restaurants(circuit), [], [], []
     for run in runs:
@@ -110,7 +123,9 @@ def _quantities(observed: Mapping[str, Any]) -> dict[str, float]:
         "log joint": observed["log_joint"],
         "chance of a new word": observed["novel_mass"],
     }
-    if np.size(observed.get("discount", ())):
-        quantities["discount"] = np.mean(observed["discount"])
-        quantities["log concentration"] = np.log(observed["concentration"]).mean()
+    for prefix, whose in (("", ""), ("stem_", " of stems")):
+        if np.size(discount := observed.get(f"{prefix}discount", ())):
+            concentration = observed[f"{prefix}concentration"]
+            quantities[f"discount{whose}"] = np.mean(discount)
+            quantities[f"log concentration{whose}"] = np.log(concentration).mean()
     return {name: float(value) for name, value in quantities.items()}

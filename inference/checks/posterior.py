@@ -75,11 +75,17 @@ def sampler_gaps(
 def closed_form_gaps(
     model: GrammarModel, corpus: Corpus, grammar: Grammar, seating: str
 ) -> list[Gap]:
-    """A formula's predictions beside those of enumeration."""
+    """A formula's evidence and predictions beside those of enumeration."""
+    evidence = fit(model, corpus, grammar=grammar, seating=seating).log_evidence
+    gaps = [
+        Gap("the log evidence", evidence, exact(model, corpus, seating, grammar).log_evidence, 0)
+    ]
+    # The formula multiplies mean chances, which for two stems is the mean only at a fixed d and c.
+    grammar = grammar.opened(0.4, 1.5) if grammar.open else grammar
     found = fit(model, corpus, grammar=grammar, seating=seating).log_prob(corpus)
     expected = exact(model, corpus, seating, grammar).log_prob(corpus)
     rows = zip(corpus, found, expected, strict=True)
-    return [Gap(f"the log probability of {word}", x, y, 0.0) for word, x, y in rows]
+    return gaps + [Gap(f"the log probability of {word}", x, y, 0.0) for word, x, y in rows]
 
 
 def _enumerate(
@@ -101,7 +107,9 @@ def _enumerate(
     novelty, rows = TracedNovelty(circuit, corpus, grammar), []
     for row, column in zip(*np.unravel_index(cells, joint.shape), strict=True):
         counts = seatings.counts(row, discount[:, column].copy(), concentration[:, column].copy())
-        rows.append({"n_tables": counts.opened.sum(), **novelty.observe(counts)})
+        stems = circuit.graph.stems
+        own = {"stem_discount": counts.discount[:stems]} if stems else {}
+        rows.append({"n_tables": counts.opened[stems:].sum(), **own, **novelty.observe(counts)})
     variables = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     return _Enumerated(variables, weights, effective)
 
@@ -113,6 +121,8 @@ def _quantities(variables: Mapping[str, Any], counts: Any, affixes: list[str]) -
         "the mean chance of a new word": variables["novel_mass"],
         **{f"the chance of {count} tables": tables == count for count in counts},
     }
+    if "stem_discount" in variables:
+        quantities["the mean discount of stems"] = variables["stem_discount"].mean(axis=1)
     for column, affix in enumerate(affixes):
         quantities[f"the mean novelty of {affix}"] = variables["novel_given_affix"][:, column]
         quantities[f"the mean mass of {affix}"] = variables["affix_mass"][:, column]

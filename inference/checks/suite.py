@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError, excerpt
-from ...models.base import require_whole
+from ...models.base import require_one_of, require_whole
 from ...models.exemplars import Exemplars
 from ...models.grammar_model import GrammarModel
 from ...models.interpreters import UnsupportedProgram
@@ -35,6 +35,7 @@ def check(
     model: GrammarModel,
     corpus: Corpus | None = None,
     *,
+    vocabulary: str | None = None,
     kernel: str | None = None,
     draws: int = 4000,
     seed: int = 0,
@@ -42,7 +43,8 @@ def check(
     """Test a grammar theory, and the kernel that `fit` would give it, on a few words.
 
     The words are English, with the categories N, A and V. If the model names other categories or
-    rules, pass a `corpus` to take words from. More `draws` find smaller faults.
+    rules, pass a `corpus` to take words from. More `draws` find smaller faults. The
+    `vocabulary` is as for `fit`.
     """
     if not isinstance(model, GrammarModel) or isinstance(model, Exemplars):
         require_bayesian(model)
@@ -51,9 +53,11 @@ def check(
     best, draws = best_kernel(model), require_whole("draws", draws, 1000)
     if kernel not in (None, best, GENERIC):
         raise InputError(f"{model.name} runs on the kernel {best!r} or {GENERIC!r}, not {kernel!r}")
+    if vocabulary is not None:
+        require_one_of("vocabulary", vocabulary, "open", "closed")
     kernel, rng = kernel or best, np.random.default_rng(require_whole("seed", seed, 0))
     try:
-        examples = examples_for(model, corpus)
+        examples = examples_for(model, corpus, vocabulary)
         findings = {"program": _check_program(model, examples)}
         traceable = findings["program"].status == PASSED
         findings["exchangeability"] = _or_skip(check_exchangeability, model, examples, traceable)

@@ -51,12 +51,14 @@ class Memory:
         """The total of a weight over each rule's exemplars."""
         return np.bincount(self.rules, weights, rules).astype(float)
 
-    def log_probs(self, forest: Forest, prior: Floats, categories: Ints) -> Floats:
-        """Each tree's log probability given its category, with these weights on the bare rules."""
-        totals = np.bincount(categories, prior + self.by_rule(self.node_weights, len(prior)))
+    def log_probs(self, forest: Forest, prior: Floats, totals: Floats) -> Floats:
+        """Each tree's log probability given its category.
+
+        By rule, `prior` has the bare rule's weight, and `totals` that of its whole category.
+        """
         with np.errstate(divide="ignore"):
             bare = np.log(prior + self.by_rule(self.fragment_weights, len(prior)))
-            scores = _log_shares(forest, self.forest, self._index, bare, np.log(totals)[categories])
+            scores = _log_shares(forest, self.forest, self._index, bare, np.log(totals))
         return np.add.reduceat(scores, forest.starts[:-1]) if len(scores) else scores
 
     def weight(self, fragment: Tree) -> float:
@@ -97,17 +99,20 @@ class Memory:
 
     def automaton(self, prior: Floats, root_weights: Floats) -> Automaton:
         """Goodman's reduction: a state for each exemplar, which either follows it or lets go."""
-        categories = rule_categories(self.grammar.rules, self.grammar)
+        grammar = self.grammar.with_unheard
+        categories = rule_categories(grammar.rules, grammar)
         totals = np.bincount(categories, prior + self.by_rule(self.node_weights, len(prior)))
         own, first = categories[self.rules], len(totals)
         states, below = first + np.arange(len(own)), first + self.exemplar_of[self._children[0]]
         follow = self.fragments / (1 + self.fragments)
         bare = variable_categories(self.grammar)[1]
+        # A stem that gives up weight takes it from its one exemplar.
+        weights, prior = self.node_weights + np.minimum(prior, 0)[self.rules], np.maximum(prior, 0)
         return Automaton.join(
-            self.grammar,
+            grammar,
             root_weights,
             Productions(categories, np.arange(len(prior)), prior / totals[categories], bare),
-            Productions(own, self.rules, self.node_weights / totals[own], below),
+            Productions(own, self.rules, weights / totals[own], below),
             Productions(states, self.rules, follow, below),
             Productions(states, np.full(len(own), PASS), 1 / (1 + self.fragments), own),
         )

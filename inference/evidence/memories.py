@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from ...models.memoizer import PitmanYor
@@ -23,17 +24,20 @@ from ..trees.fit import TreeFit
 from .replicates import Memory, Restaurant
 
 
-def memory_of(fit: GrammarFit) -> Memory | None:
+def memory_of(fit: GrammarFit, rng: Generator) -> Memory | None:
     """None for an estimator, which has no posterior to update."""
     if isinstance(fit, GenericFit):
         return GenericMemory(fit)
     if isinstance(fit, TreeFit):
         return FragmentMemory(fit)
-    return RuleMemory(fit, fit.model) if isinstance(fit, ParsingFit) else None
+    return ParsingMemory(fit, rng) if isinstance(fit, ParsingFit) else None
 
 
 class RuleMemory:
-    """The root categories and the rules, as full parsing counts them."""
+    """The root categories, the rules and the stems, as full parsing counts them."""
+
+    stem_values: Any
+    """The discount and the concentration of each open category's stems."""
 
     def __init__(self, fit: GrammarFit, model: Any) -> None:
         self.grammar = grammar = fit.grammar
@@ -41,19 +45,38 @@ class RuleMemory:
         roots, forest = Roots.of(model, fit.corpus, grammar), forest_of(fit.corpus, grammar)
         self._roots = roots.counts[[*map(grammar.categories.index, grammar.roots)]]
         self._categories = rule_categories(grammar.rules, grammar)
+        self._is_stem = np.array([not rule.branches for rule in grammar.rules])
         tokens = forest.per_node(fit.corpus.counts)
         self.rule_uses: Any = np.bincount(forest.rule, tokens, len(grammar.rules))
-
-    def select(self, state: int) -> None:
-        """There is only one state."""
 
     def uses(self, urn: Urn[Any]) -> ArrayLike:
         if urn.name == "root":
             return self._roots
-        counts: ArrayLike = self.rule_uses[
-            self._categories == self.grammar.categories.index(urn.key)
-        ]
+        own = self._categories == self.grammar.categories.index(urn.key)
+        counts: ArrayLike = self.rule_uses[own]
+        if urn.key in self.grammar.open_categories:
+            stems = self.rule_uses[own & self._is_stem].sum()
+            return np.append(self.rule_uses[own & ~self._is_stem], stems)
         return counts
+
+    def stems(self, category: str) -> Restaurant:
+        grammar = self.grammar
+        drawn = self.rule_uses[
+            self._is_stem & (self._categories == grammar.categories.index(category))
+        ]
+        d, c = self.stem_values[grammar.open_categories.index(category)]
+        return Restaurant(d, c, grammar.stems[category], drawn, drawn > 0)
+
+
+class ParsingMemory(RuleMemory):
+    """Full parsing has one set of counts, and draws only its stems' hyperparameters."""
+
+    def __init__(self, fit: ParsingFit, rng: Generator) -> None:
+        super().__init__(fit, fit.model)
+        self.posteriors, self.rng = fit.stem_posteriors, rng
+
+    def select(self, state: int) -> None:
+        self.stem_values = [np.ravel(own.draw(1, self.rng)) for own in self.posteriors]
 
     def restaurant(self, memo: PitmanYor[Any], key: Hashable) -> Restaurant:
         raise AssertionError("full parsing stores nothing")
@@ -68,7 +91,10 @@ class FragmentMemory(RuleMemory):
 
     def select(self, state: int) -> None:
         self.counts = counts = self.snapshots[state]
-        self.rule_uses = counts["rule_uses"]
+        self.rule_uses = counts["rule_uses"][: len(self.grammar.rules)]
+        stored, stems = len(self.layout.keys), len(self.grammar.open_categories)
+        self._values = counts["hyperparameters"][: 2 * (stored + stems)].reshape(2, -1).T
+        self.stem_values = self._values[stored:]
         self._trees = pair_trees(self.grammar.rules, counts["left"], counts["right"])
         owners = self.layout.rules["restaurant"].tolist()
         for left in counts["left"].tolist():
@@ -86,7 +112,7 @@ class FragmentMemory(RuleMemory):
 
     def restaurant(self, memo: PitmanYor[Any], key: Hashable) -> Restaurant:
         number, counts = self.layout.keys.index(key), self.counts
-        a, b = counts["hyperparameters"][[number, len(self.layout.keys) + number]]
+        a, b = self._values[number]
         own = np.flatnonzero(self._owners == number)
         fragments = [self._trees[pair] for pair in own.tolist()]
         return Restaurant(a, b, fragments, counts["customers"][own], counts["tables"][own])
@@ -106,6 +132,16 @@ class GenericMemory(Speaker):
     def uses(self, urn: Urn[Any]) -> ArrayLike:
         counts: ArrayLike = self._counts_of(urn)
         return counts
+
+    def stems(self, category: str) -> Restaurant:
+        number, counts = self.tracer.stems[category], self.counts
+        stems, outcomes = self._stems[number]
+        d, c, drawn = (
+            counts.discount[number],
+            counts.concentration[number],
+            counts.outcomes[outcomes],
+        )
+        return Restaurant(d, c, stems, drawn, drawn > 0)
 
     def restaurant(self, memo: PitmanYor[Any], key: Hashable) -> Restaurant:
         number, counts = self.tracer.restaurants.get((memo, key)), self.counts

@@ -71,14 +71,18 @@ class Memory(Protocol):
     def restaurant(self, memo: PitmanYor[Any], key: Hashable) -> Restaurant:
         """What is stored for one argument."""
 
+    def stems(self, category: str) -> Restaurant:
+        """The stems of an open category, each as one table."""
+
 
 class Learner:
     """An interpreter that starts from a state's counts, and adds each of its own choices."""
 
     expanding = None
 
-    def __init__(self, memory: Memory, seed: int) -> None:
-        self.memory, self.random = memory, Random(seed).random
+    def __init__(self, memory: Memory, seed: int, names: Iterator[str]) -> None:
+        """`names` are for the stems that it coins."""
+        self.memory, self.random, self.names = memory, Random(seed).random, names
         self._urns: dict[Urn[Any], tuple[list[float], list[int]]] = {}
         self._restaurants: dict[Hashable, Restaurant] = {}
 
@@ -105,17 +109,24 @@ class Learner:
             restaurant = self._restaurants[memo, key] = self.memory.restaurant(memo, key)
         return restaurant.draw(self.random(), memo.function, arguments)
 
+    def stem(self, category: str) -> Tree:
+        if (stems := self._restaurants.get(category)) is None:
+            stems = self._restaurants[category] = self.memory.stems(category)
+        stem: Tree = stems.draw(self.random(), lambda: Tree(category, [next(self.names)]), ())
+        return stem
+
 
 def replicate(fit: GrammarFit, tokens: int, corpora: int, rng: Generator) -> Iterator[list[Tree]]:
     """Corpora of that many tokens, each from one kept draw; an estimator never learns."""
     from .memories import memory_of
 
-    if (memory := memory_of(fit)) is None:
+    if (memory := memory_of(fit, rng)) is None:
         words = fit.automaton(0).words(int(rng.integers(2**63)))
         yield from (list(islice(words, tokens)) for _ in range(corpora))
         return
     for state in rng.integers(fit.n_states, size=corpora).tolist():
         with collector_paused():
             memory.select(state)
-            corpus = Learner(memory, int(rng.integers(2**63))).say(tokens)
+            learner = Learner(memory, int(rng.integers(2**63)), fit.grammar.made_up_names())
+            corpus = learner.say(tokens)
         yield corpus

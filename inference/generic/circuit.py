@@ -62,7 +62,11 @@ class Memoizer(NamedTuple):
 
 
 class Graph(NamedTuple):
-    """The circuit as arrays. Item i has the ways from `first_way[i]` on, and so for draws."""
+    """The circuit as arrays. Item i has the ways from `first_way[i]` on, and so for draws.
+
+    The stems of open category s are the outcomes of urn s, which has no prior weights. They take
+    their discount and concentration from restaurant s, which counts each stem as a table.
+    """
 
     source: Ints
     first_way: Ints
@@ -72,6 +76,8 @@ class Graph(NamedTuple):
     urn_of: Ints
     outcome_prior: Floats
     urn_prior: Floats
+    stems: int
+    """The number of open categories."""
 
 
 class Counts(NamedTuple):
@@ -149,9 +155,10 @@ class Circuit:
             for by_item in (customers, tables)
         )
         urns = totals(graph.urn_of, outcomes, len(graph.urn_prior))
+        opened[: graph.stems] = totals(graph.urn_of, outcomes > 0, len(urns))[: graph.stems]
         return Counts(outcomes, urns, customers, tables, seated, opened, discount, concentration)
 
 
-def totals(groups: Ints, values: Ints, size: int) -> Ints:
+def totals(groups: Ints, values: NDArray[Any], size: int) -> Ints:
     """The sum of the values in each group."""
     return np.bincount(groups, values, size).astype(np.int64)

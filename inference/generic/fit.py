@@ -85,9 +85,7 @@ class GenericFit(SampledFit, GrammarFit):
 
     def analyses(self, tree: Tree | str, *, made_up: bool = False) -> pd.DataFrame:
         (word,) = as_words(tree)
-        found = self._query([word], self._made_up_rules([word]) if made_up else ()).analyses(
-            self._states()
-        )
+        found = self._query([word], self._made_up_rules([word], made_up)).analyses(self._states())
         # A speaker of the model's own is traced as a whole, so its words have no pieces to show.
         ways = [(pieces or (word,), float(log_mean(values))) for pieces, values in found.items()]
         return analyses_table(ways, float(logsumexp([-np.inf, *(value for _, value in ways)])))
@@ -118,7 +116,8 @@ class GenericFit(SampledFit, GrammarFit):
                 "make any global variable that it reads a setting of the model"
             )
         grammar = self.grammar
-        if made_up:
+        # The tracer takes any stem of an open category, listed or not.
+        if made_up and not grammar.open:
             rules, weights = (*grammar.rules, *made_up), (*grammar.weights, *[None] * len(made_up))
             grammar = dataclasses.replace(grammar, rules=rules, weights=weights)
         return Query(self.model, grammar, self.sampler.circuit, words)

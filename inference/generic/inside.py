@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ..numerics.jit import compiled, helper
+from ..numerics.jit import compiled, helper, inline
 from ..numerics.special import log_add, log_rising
 from .circuit import Counts, Floats, Graph
 
@@ -44,6 +44,8 @@ def log_way(graph: Graph, counts: Counts, inside: Floats, way: int, tokens: int)
 def log_outcome(graph: Graph, counts: Counts, outcome: int, tokens: int) -> float:
     """The chance that the next `tokens` draws from an urn all have this outcome."""
     urn = graph.urn_of[outcome]
+    if urn < graph.stems:
+        return _log_stem(counts, urn, counts.outcomes[outcome], tokens)
     own = graph.outcome_prior[outcome] + counts.outcomes[outcome]
     total = graph.urn_prior[urn] + counts.urns[urn]
     if tokens == 1:
@@ -51,7 +53,31 @@ def log_outcome(graph: Graph, counts: Counts, outcome: int, tokens: int) -> floa
     return log_rising(own, tokens) - log_rising(total, tokens)
 
 
+@helper
+def _log_stem(counts: Counts, urn: int, drawn: int, tokens: int) -> float:
+    """(m − d)/(M + c), or (c + d·K)/(M + c) for a new stem; and so on for each further token."""
+    d, c = counts.discount[urn], counts.concentration[urn]
+    own, total = drawn - d if drawn else c + d * counts.opened[urn], counts.urns[urn] + c
+    first = math.log(own / total)
+    if tokens == 1:
+        return first
+    return first + log_rising(drawn + 1 - d, tokens - 1) - log_rising(total + 1, tokens - 1)
+
+
+@inline
+def count_outcome(graph: Graph, counts: Counts, outcome: int, tokens: int) -> None:
+    """Add draws of an outcome, or take them back."""
+    urn, before = graph.urn_of[outcome], counts.outcomes[outcome]
+    counts.outcomes[outcome] += tokens
+    counts.urns[urn] += tokens
+    if urn < graph.stems:
+        counts.opened[urn] += int(before == 0) - int(before + tokens == 0)
+
+
+@compiled
 def log_outcome_table(graph: Graph, counts: Counts) -> Floats:
     """`log_outcome` of one token, for every outcome."""
-    totals = (graph.urn_prior + counts.urns)[graph.urn_of]
-    return np.log((graph.outcome_prior + counts.outcomes) / totals)
+    table = np.empty(len(graph.urn_of))
+    for outcome in range(len(table)):
+        table[outcome] = log_outcome(graph, counts, outcome, 1)
+    return table

@@ -19,7 +19,7 @@ from ...datasets.tree import Tree
 from ...models.grammar_model import GrammarModel
 from ...models.places import Slot
 from ..chains import Arrays, Kernel
-from ..grammar import base
+from ..grammar import base, vocabulary
 from ..grammar.novelty import Novelty
 from . import moves
 from .circuit import PIECE, WORD, Circuit, Counts, Floats, Graph, Ints
@@ -81,7 +81,10 @@ class GenericKernel(Kernel[GenericState]):
         affixes = base.affix_rules(corpus, grammar)
         self.circuit = circuit or trace_program(model, corpus, grammar, affixes.values())
         self.graph = self.circuit.graph
+        self._stems = np.flatnonzero(self.graph.urn_of < self.graph.stems)
         self.restaurants = Restaurants(self.circuit)
+        self._memoizers = self.circuit.memoizers[bool(self.graph.stems) :]
+        """The program's own, without that of the stems."""
         self.novelty = TracedNovelty(self.circuit, corpus, grammar)
         self.units = np.repeat(np.arange(len(corpus)), corpus.counts if by_token else 1)
         """The type of each unit."""
@@ -132,9 +135,8 @@ class GenericKernel(Kernel[GenericState]):
     def log_joint(self, state: GenericState) -> float:
         """The log probability of the words, their seating and the hyperparameters in use."""
         graph, seats, counts = self.graph, state.seats, state.counts
-        outcomes = gammaln(graph.outcome_prior + counts.outcomes) - gammaln(graph.outcome_prior)
-        urns = gammaln(graph.urn_prior + counts.urns) - gammaln(graph.urn_prior)
-        total = outcomes.sum() - urns.sum()
+        total = _log_rising(graph.outcome_prior, counts.outcomes)
+        total -= _log_rising(graph.urn_prior, counts.urns)
         if graph.log_fixed.any():
             live = seats.size > 0
             runs = np.where(graph.source[seats.item[live]] < 0, seats.size[live], 1)
@@ -143,33 +145,36 @@ class GenericKernel(Kernel[GenericState]):
         return float(total + seated)
 
     def observe(self, state: GenericState) -> Mapping[str, ArrayLike]:
-        counts, restaurants = state.counts, self.restaurants
+        counts, restaurants, stems = state.counts, self.restaurants, self.graph.stems
         observed: dict[str, ArrayLike] = {
             "log_joint": self.log_joint(state),
-            "n_tables": counts.opened.sum(),
+            "n_tables": counts.opened[stems:].sum(),
             **self.novelty.observe(counts),
         }
-        if len(counts.opened):
-            observed.update(
-                tables=counts.opened, discount=counts.discount, concentration=counts.concentration
-            )
+        values = {"discount": counts.discount, "concentration": counts.concentration}
+        if len(counts.opened) > stems:
+            observed |= {k: v[stems:] for k, v in {"tables": counts.opened, **values}.items()}
+        if stems:
+            observed |= {f"stem_{name}": own[:stems] for name, own in values.items()}
         for node in restaurants.shared:
             owner, _, name = restaurants.sites[node].partition("/")
-            label = name if len(restaurants.memoizers) == 1 else f"{owner} {name}"
+            label = name if len(self._memoizers) == 1 else f"{owner} {name}"
             observed[label] = state.hyperparameters[node]
         return observed
 
     def dims(self) -> Mapping[str, Sequence[str]]:
         by_restaurant = dict.fromkeys(["tables", "discount", "concentration"], ("restaurant",))
-        return {**by_restaurant, **Novelty.dims}
+        return {**by_restaurant, **Novelty.dims, **vocabulary.DIMS}
 
     def coords(self) -> Mapping[str, Sequence[Any]]:
-        labels, memoizers = {}, self.circuit.memoizers
+        labels, memoizers = {}, self._memoizers
         for memoizer in memoizers:
             for key, number in zip(memoizer.keys, memoizer.restaurants, strict=True):
                 label = _label(key)
                 labels[number] = f"{memoizer.name}[{label}]" if len(memoizers) > 1 else label
-        return {"restaurant": [labels[key] for key in sorted(labels)], "affix": self.novelty.names}
+        stems = {"stem_category": self.circuit.memoizers[0].keys} if self.graph.stems else {}
+        restaurants = [labels[key] for key in sorted(labels)]
+        return {"restaurant": restaurants, "affix": self.novelty.names, **stems}
 
     def monitored(self, posterior: xr.Dataset) -> xr.Dataset:
         return base.monitored(posterior)
@@ -236,13 +241,22 @@ class GenericKernel(Kernel[GenericState]):
         return self.graph, state.counts, state.seats, state.scratch
 
     def _tables(self, state: GenericState) -> tuple[Ints, Ints]:
-        """Each table's restaurant and size."""
-        tables = list_tables(state.seats)
-        return self.graph.source[state.seats.item[tables]], state.seats.size[tables]
+        """Each table's restaurant and size, and likewise each stem's. Some stems have size 0."""
+        seats, tables = state.seats, list_tables(state.seats)
+        return (
+            np.append(self.graph.source[seats.item[tables]], self.graph.urn_of[self._stems]),
+            np.append(seats.size[tables], state.counts.outcomes[self._stems]),
+        )
 
     def _apply_hyperparameters(self, state: GenericState) -> None:
         counts = state.counts
         counts.discount[:], counts.concentration[:] = self.restaurants.split(state.hyperparameters)
+
+
+def _log_rising(prior: Floats, counts: Ints) -> float:
+    """The sum over the urns or outcomes that have a prior weight, as stems do not."""
+    own = prior > 0
+    return float((gammaln(prior[own] + counts[own]) - gammaln(prior[own])).sum())
 
 
 def _label(key: Hashable) -> str:

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from ..numerics.jit import compiled, helper, inline
 from ..numerics.special import log_add, log_rising
 from .circuit import Counts, Graph, Ints
-from .inside import log_outcome, log_way
+from .inside import count_outcome, log_outcome, log_way
 from .seats import NONE, PROPOSAL, Scratch, Seats, change_size, new_record, release, undo
 
 
@@ -173,8 +173,7 @@ def _draw(
             draw = graph.draws[at]
             if draw < 0:
                 weight += log_outcome(graph, counts, ~draw, tokens)
-                counts.outcomes[~draw] += tokens
-                counts.urns[graph.urn_of[~draw]] += tokens
+                count_outcome(graph, counts, ~draw, tokens)
                 continue
             restaurant, child = graph.source[draw], NONE if fresh else seats.below[record, slot]
             if restaurant >= 0:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -103,6 +104,7 @@ class Speaker:
         self.tracer, self.trained, self.rng = query.tracer, query.trained, rng
         self.values = [item.value for item in self.trained.items]
         self._outcomes: dict[Urn[Any], Ints] = {}
+        self._names = self.tracer.grammar.made_up_names()
 
     def say(self, counts: Counts, words: int) -> list[Tree]:
         """That many words, none of which is added to the counts."""
@@ -128,6 +130,23 @@ class Speaker:
             if (item := self._pick(self._running[restaurant])) < len(self.values):
                 return self.values[item]
         return memo.function(*arguments)
+
+    def stem(self, category: str) -> Tree:
+        number, counts = self.tracer.stems[category], self.counts
+        stems, outcomes = self._stems[number]
+        if number not in self._running:
+            d, c = counts.discount[number], counts.concentration[number]
+            weights = np.maximum(counts.outcomes[outcomes] - d, 0.0)
+            self._running[number] = np.cumsum(np.append(weights, c + d * counts.opened[number]))
+        at = self._pick(self._running[number])
+        return stems[at] if at < len(stems) else Tree(category, [next(self._names)])
+
+    @cached_property
+    def _stems(self) -> list[tuple[list[Tree], Ints]]:
+        """For each open category, the corpus's stems and their numbers as outcomes."""
+        keys: list[Any] = list(self.trained.outcomes)
+        found = (np.flatnonzero(self.trained.graph.urn_of == n) for n in self.tracer.stems.values())
+        return [([keys[outcome][1] for outcome in own.tolist()], own) for own in found]
 
     def expanding(self, fragment: Tree) -> None:
         """Nothing is observed, so every fragment will do."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..numerics.jit import compiled, helper, inline
 from .circuit import Counts, Floats, Graph, Ints
+from .inside import count_outcome
 
 NONE = -1
 PROPOSAL = 0
@@ -149,8 +150,7 @@ def undo(graph: Graph, counts: Counts, seats: Seats, stack: Ints, top: int, coun
         for at in range(graph.first_draw[way], graph.first_draw[way + 1]):
             draw = graph.draws[at]
             if draw < 0:
-                counts.outcomes[~draw] -= tokens
-                counts.urns[graph.urn_of[~draw]] -= tokens
+                count_outcome(graph, counts, ~draw, -tokens)
                 continue
             child = seats.below[record, slot]
             slot += 1

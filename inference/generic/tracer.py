@@ -23,6 +23,8 @@ from ...models.interpreters import UnsupportedProgram, interpreted_by
 from ...models.memoizer import PitmanYor
 from ...models.places import address_here, at_root
 from ...models.primitives import Urn
+from ...models.settings import stem_hyperparameters
+from ...models.stems import STEM
 from .circuit import PIECE, SUBTREE, WORD, Circuit, Graph, Item, Memoizer, Top, Way
 from .confinement import Outcomes, describes, has_rule, subtree_at
 
@@ -81,6 +83,9 @@ class Tracer:
     """An interpreter that grows a circuit."""
 
     def __init__(self, model: GrammarModel, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.stems = {category: number for number, category in enumerate(grammar.open_categories)}
+        """The number of each open category's urn and restaurant. The program's own come after."""
         self.urns: dict[Urn[Any], int] = {}
         self.restaurants: dict[tuple[PitmanYor[Any], Hashable], int] = {}
         self.outcomes: dict[Hashable, int] = {}
@@ -135,9 +140,13 @@ class Tracer:
             np.array([draw for way in ways for draw in way.draws], np.int64),
             np.array([urn for urn, _ in self._priors], np.int64),
             np.array([prior for _, prior in self._priors], np.float64),
-            np.array([self._indexes[urn].total for urn in self.urns], np.float64),
+            np.array([0.0] * len(self.stems) + [self._indexes[urn].total for urn in self.urns]),
+            len(self.stems),
         )
-        memoizers: dict[PitmanYor[Any], Memoizer] = {}
+        memoizers: dict[PitmanYor[Any] | None, Memoizer] = {}
+        if self.stems:
+            settings = stem_hyperparameters(self.grammar)
+            memoizers[None] = Memoizer(STEM, *settings, [*self.stems], [*self.stems.values()])
         for (memo, key), number in self.restaurants.items():
             fresh = Memoizer(memo.name, memo.discount, memo.concentration, [], [])
             memoizers.setdefault(memo, fresh).keys.append(key)
@@ -162,19 +171,25 @@ class Tracer:
         path.steps.append(~index)
         prior = float(urn.prior[index])
         if urn.learns:
-            number = self.urns.setdefault(urn, len(self.urns))
-            outcome = self.outcomes.setdefault((number, outcomes.names[index]), len(self.outcomes))
-            if outcome == len(self._priors):
-                self._priors.append((number, prior))
-            path.draws.append(~outcome)
+            number = self.urns.setdefault(urn, len(self.stems) + len(self.urns))
+            path.draws.append(~self._outcome(number, outcomes.names[index], prior))
         else:
             path.log_fixed += math.log(prior / outcomes.total)
         self._note_top(path, has_rule(urn.outcomes[index]))
         return index
 
     def recall(self, memo: PitmanYor[Any], key: Hashable, arguments: tuple[Hashable, ...]) -> Any:
-        restaurant = self.restaurants.setdefault((memo, key), len(self.restaurants))
-        return self._use(restaurant, lambda: memo.function(*arguments))
+        number = self.restaurants.setdefault((memo, key), len(self.stems) + len(self.restaurants))
+        return self._use(number, lambda: memo.function(*arguments))
+
+    def stem(self, category: str) -> Tree:
+        """The word leaves no choice, so this is a draw but not a step."""
+        path, node = self._here()
+        if node.label != category or node.branches:
+            raise _DeadEnd
+        path.draws.append(~self._outcome(self.stems[category], node, 0.0))
+        self._note_top(path, True)
+        return node
 
     def expanding(self, fragment: Tree) -> None:
         if self._paths:
@@ -182,6 +197,12 @@ class Tracer:
             if not self._agrees(fragment, node, path.top_only):
                 raise _DeadEnd
             self._note_top(path, has_rule(fragment))
+
+    def _outcome(self, urn: int, name: Hashable, prior: float) -> int:
+        outcome = self.outcomes.setdefault((urn, name), len(self.outcomes))
+        if outcome == len(self._priors):
+            self._priors.append((urn, prior))
+        return outcome
 
     def _speaker(self, model: GrammarModel, grammar: Grammar) -> Callable[[], Tree]:
         """The usual speaker's `build` is traced here, a subtree at a time."""

@@ -41,7 +41,7 @@ def trace_program(
         with _primitives_only():
             tracer = Tracer(model, grammar)
         with guarded(tracer.speak):
-            keys = _try_out(tracer.speak, TRIALS + len(grammar.rules))
+            keys = _try_out(tracer.speak, grammar)
             tracer.trace(corpus)
             tracer.trace_tops(tops)
             tracer.retrace(corpus.trees[:: 1 + len(corpus) // RETRACED])
@@ -158,8 +158,11 @@ class _TooLong(BaseException):
 class _Trial:
     """An interpreter that takes untried outcomes first, however unlikely, and stores nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, grammar: Grammar) -> None:
         self.rng = random.Random(0)
+        self.stems = {
+            category: Urn(grammar.stems[category]) for category in grammar.open_categories
+        }
         self.untried: dict[Urn[Any], list[int]] = {}
         self.choices: list[tuple[Any, int]] = []
         self.made = 0
@@ -199,6 +202,14 @@ class _Trial:
         self.claims.append((address_here(), value))
         return value
 
+    def stem(self, category: str) -> Tree:
+        if category not in self.stems:
+            raise UnsupportedProgram(
+                "the program opens a grammar of its own; give choose_rule the grammar that "
+                'program() receives, and fit it with vocabulary="open"'
+            )
+        return self.stems[category].outcomes[self.draw(self.stems[category])]
+
     def expanding(self, fragment: Tree) -> None:
         if not isinstance(fragment, Tree):
             raise UnsupportedProgram(f"the program gave {excerpt(fragment)} in place of a tree")
@@ -220,13 +231,13 @@ class _Trial:
         return min(indexes, key=lambda index: len(getattr(urn.outcomes[index], "branches", ())))
 
 
-def _try_out(speak: Callable[[], Tree], words: int) -> set[Hashable]:
+def _try_out(speak: Callable[[], Tree], grammar: Grammar) -> set[Hashable]:
     """Say words freely, and see that each is repeatable and is what its choices said it was.
 
     Return the keys of the urns and restaurants that were used.
     """
-    trial, ended = _Trial(), False
-    for number in range(words):
+    trial, ended = _Trial(grammar), False
+    for number in range(TRIALS + len(grammar.rules)):
         if number > PATIENCE and not ended:
             raise UnsupportedProgram(ENDLESS)
         trial.choices = []

@@ -15,7 +15,7 @@ from ...models.exemplars import Exemplars
 from ...models.fragment_grammar import FragmentGrammar
 from ...models.full_listing import FullListing
 from ...models.full_parsing import FullParsing
-from ...models.grammar_model import GrammarModel
+from ...models.grammar_model import GrammarModel, grammar_of
 from ..fits import Sampling
 from ..storage import Contents
 from .base import GrammarFit, saved_data
@@ -29,6 +29,12 @@ def fit(model: GrammarModel, data: Any, **options: Any) -> Any:
     if isinstance(data, Strings):
         from ..strings.api import fit as fit_strings
 
+        grammar = options.get("grammar") or getattr(model, "grammar", None)
+        vocabulary = options.pop("vocabulary", None) or getattr(grammar, "vocabulary", "closed")
+        if vocabulary != "closed":
+            raise InputError(f"the vocabulary of strings is always 'closed', not {vocabulary!r}")
+        if isinstance(grammar, Grammar) and grammar.open:
+            options["grammar"] = grammar.with_vocabulary("closed")
         return fit_strings(model, data, **options)
     if not isinstance(data, Corpus):
         raise InputError(f"{model.name} is fitted to a Corpus or Strings, not {excerpt(data)}")
@@ -61,23 +67,29 @@ def best_kernel(model: GrammarModel) -> str:
     return COMPILED if follows(model, FragmentGrammar) or follows(model, FullListing) else GENERIC
 
 
-def base_grammar(model: GrammarModel, corpus: Corpus, grammar: Grammar | None) -> Grammar:
-    """The grammar that was asked for, checked against the corpus; by default the corpus's own."""
+def base_grammar(
+    model: GrammarModel, corpus: Corpus, grammar: Grammar | None, vocabulary: str | None = None
+) -> Grammar:
+    """The grammar that was asked for, checked against the corpus; by default the corpus's own.
+
+    Unless `vocabulary` says otherwise, the corpus's own is opened, and any other is as it is.
+    """
     grammar = getattr(model, "grammar", None) if grammar is None else grammar
     if grammar is None:
-        return corpus.grammar
+        return grammar_of(corpus, vocabulary)
     if not isinstance(grammar, Grammar):
         raise InputError(f"grammar must be a Grammar, not {excerpt(grammar)}")
     _require_all("the rule", corpus.grammar.rules, grammar.index)
     _require_all("the root category", corpus.grammar.roots, grammar.roots)
-    return grammar
+    return grammar_of(grammar, vocabulary)
 
 
 def _fit_trees(
     model: GrammarModel,
     corpus: Corpus,
-    seating: str = "by_type",
+    seating: str = "by_token",
     grammar: Grammar | None = None,
+    vocabulary: str | None = None,
     kernel: str | None = None,
     keep: int | None = None,
     **options: Any,
@@ -90,7 +102,8 @@ def _fit_trees(
     if unknown := options.keys() - {field.name for field in dataclasses.fields(Sampling)}:
         raise InputError(f"fit has no option {min(unknown)!r}")
     fit_class = _fit_class(model, kernel or best)
-    made = fit_class(model, corpus, base_grammar(model, corpus, grammar), seating, keep=keep)
+    grammar = base_grammar(model, corpus, grammar, vocabulary)
+    made = fit_class(model, corpus, grammar, seating, keep=keep)
     result: GrammarFit = made.run(Sampling(**options))
     return result
 

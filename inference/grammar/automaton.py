@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...datasets.errors import InputError
-from ...datasets.grammar import Grammar
+from ...datasets.grammar import UNHEARD, Grammar
 from ...datasets.tree import MAX_DEPTH, Tree
 
 Ints = NDArray[np.int64]
@@ -60,8 +60,31 @@ class Automaton:
         arity = np.array([*(len(rule.branches) for rule in self.grammar.rules), 1])
         return np.concatenate([[0], np.cumsum(arity[self.productions.rule])])
 
-    def words(self, seed: int) -> Iterator[Tree]:
-        """Independent words, without end. A derivation that passes the limit on depth is redone."""
+    def over_listed_rules(self) -> Automaton:
+        """Without the rules for unheard stems, whose chance goes to each stem that has none."""
+        grammar, (head, rule, weight, children) = self.grammar, self.productions
+        listed = len(grammar.rules)
+        while grammar.rules[listed - 1].children == (UNHEARD,) and listed > 1:
+            listed -= 1
+        if listed == len(grammar.rules):
+            return self
+        unused: dict[str, list[int]] = {}
+        for number in np.setdiff1d(np.arange(listed), rule[weight > 0]).tolist():
+            if not grammar.rules[number].branches:
+                unused.setdefault(grammar.rules[number].label, []).append(number)
+        kept = rule < listed
+        parts = [Productions(head[kept], rule[kept], weight[kept], children)]
+        for at in np.flatnonzero(~kept).tolist():
+            stems = np.array(unused.get(grammar.rules[rule[at]].label, []), np.int64)
+            copies = np.full(len(stems), at)
+            parts.append(Productions(head[copies], stems, weight[copies], children[:0]))
+        return Automaton.join(_first_rules(grammar, listed), self.root_weights, *parts)
+
+    def words(self, seed: int, names: Iterator[str] | None = None) -> Iterator[Tree]:
+        """Independent words, without end. A derivation that passes the limit on depth is redone.
+
+        Each unheard stem takes the next of the `names`, which are made up if none are given.
+        """
         head, rule, weight, children = self.productions
         order = np.argsort(head, kind="stable")
         # Lists index faster than arrays.
@@ -71,7 +94,7 @@ class Automaton:
         states = children.tolist()
         starts, ends = self.child_starts[order].tolist(), self.child_starts[order + 1].tolist()
         roots, random = self.root_weights.cumsum().tolist(), Random(seed).random
-        base = self.grammar.rules
+        base, unused = self.grammar.rules, names or self.grammar.made_up_names()
         built: dict[tuple[int, ...], Tree] = {}
 
         def derive(state: int, depth: int) -> Tree:
@@ -83,7 +106,8 @@ class Automaton:
                     break
                 state = states[starts[chosen]]
             if starts[chosen] == ends[chosen]:
-                return base[rules[chosen]]
+                stem = base[rules[chosen]]
+                return Tree(stem.label, [next(unused)]) if stem.children == (UNHEARD,) else stem
             if depth >= MAX_DEPTH:
                 raise RecursionError
             fillers = [derive(child, depth + 1) for child in states[starts[chosen] : ends[chosen]]]
@@ -93,6 +117,11 @@ class Automaton:
 
         while True:
             yield finite(lambda: derive(bisect(roots, random() * roots[-1]), 1))
+
+
+@lru_cache(maxsize=2)
+def _first_rules(grammar: Grammar, count: int) -> Grammar:
+    return Grammar(grammar.rules[:count], grammar.roots)
 
 
 def finite(speak: Callable[[], Tree]) -> Tree:

@@ -22,6 +22,7 @@ from ..fits import Fit
 from ..storage import Contents
 from ..strings.methods import ParsesStrings
 from .automaton import Automaton, Floats
+from .forest import unknown_rules
 
 Trees = Tree | str | Iterable[Tree | str]
 
@@ -45,6 +46,11 @@ class GrammarFit(Fit, ParsesStrings):
     """The name of what made the fit."""
     posterior: Any
 
+    @property
+    def vocabulary(self) -> str:
+        """Whether it is "open", so that a stem can be new, or "closed"."""
+        return self.grammar.vocabulary
+
     @abstractmethod
     def state_log_probs(self, trees: Sequence[Tree], made_up: Sequence[Tree] = ()) -> Floats:
         """Log probabilities by kept state and tree. `made_up` are extra rules, not yet used."""
@@ -62,22 +68,26 @@ class GrammarFit(Fit, ParsesStrings):
     ) -> Floats:
         """The log of each tree's probability, averaged over the kept draws unless `by_draw`.
 
-        A rule outside the grammar gives probability zero. With `made_up`, as in a wug test, each
-        unknown stem counts as one more rule, not yet used.
+        In an open vocabulary, each unheard stem has the whole chance that a stem is new. Any other
+        rule outside the grammar gives probability zero; but with `made_up`, as in a wug test, each
+        unknown stem of a closed vocabulary counts as one more rule, not yet used.
         """
         if isinstance(trees, Strings):
             return self.parser.log_prob(trees, by_draw=by_draw)
         words = as_words(trees)
-        values = self.state_log_probs(words, self._made_up_rules(words) if made_up else ())
+        values = self.state_log_probs(words, self._made_up_rules(words, made_up))
         return values if by_draw else log_mean(values)
 
     def sample(self, words: int, seed: int = 0) -> list[Tree]:
-        """Words from the posterior predictive, each from a kept draw chosen at random."""
+        """Words from the posterior predictive, each from a kept draw chosen at random.
+
+        Each unheard stem gets a made-up name of its own.
+        """
         rng = np.random.default_rng(require_whole("seed", seed, 0))
         states = rng.integers(self.n_states, size=require_whole("words", words, 0))
-        said: dict[int, Tree] = {}
+        said, names = dict[int, Tree](), self.grammar.made_up_names()
         for state in np.unique(states).tolist():
-            own = self.automaton(state).words(int(rng.integers(2**63)))
+            own = self.automaton(state).words(int(rng.integers(2**63)), names)
             said.update(zip(np.flatnonzero(states == state).tolist(), own, strict=False))
         return [said[index] for index in range(words)]
 
@@ -95,7 +105,7 @@ class GrammarFit(Fit, ParsesStrings):
         return affix_productivity(self.posterior).mean(["chain", "draw"]).to_dataframe()
 
     def describe(self) -> Contents:
-        own_grammar = self.grammar is not self.corpus.grammar
+        own_grammar = self.grammar is not self.corpus.grammar.with_vocabulary(self.vocabulary)
         header = {
             "data": "trees",
             "corpus": {"name": self.corpus.name, "trees": self.corpus.texts},
@@ -103,6 +113,7 @@ class GrammarFit(Fit, ParsesStrings):
             "grammar": self.grammar.to_json() if own_grammar else None,
             "seating": self.seating,
             "kernel": self.kernel,
+            **({"vocabulary": "open"} if self.grammar.open else {}),
         }
         return Contents(header, {"counts": self.corpus.counts})
 
@@ -114,15 +125,19 @@ class GrammarFit(Fit, ParsesStrings):
     def _overview(self) -> pd.DataFrame | None:
         return self.lexicon() if getattr(self, "draws", 1) else None
 
-    def _made_up_rules(self, words: Sequence[Tree]) -> list[Tree]:
-        rules = {node.rule: None for word in words for node in word.subtrees()}
-        unknown = [rule for rule in rules if rule not in self.grammar.index]
-        for rule in unknown:
+    def _made_up_rules(self, words: Sequence[Tree], asked: bool = True) -> list[Tree]:
+        """The unknown stems that count as rules: those of open categories, or if asked, all."""
+        if not (asked or self.grammar.open):
+            return []
+        unknown = unknown_rules(words, self.grammar.rules)
+        for rule in unknown if asked else ():
             if rule.branches or rule.label not in self.grammar.expansions:
                 raise InputError(
                     f"the rule {excerpt(rule)} is not in the grammar, and only a stem "
                     "of a known category can be made up"
                 )
+        if self.grammar.open:
+            return [r for r in unknown if not r.branches and r.label in self.grammar.stems]
         return unknown
 
 
@@ -132,7 +147,9 @@ def saved_data(contents: Contents) -> tuple[Corpus, Grammar]:
     corpus = Corpus(zip(saved["trees"], contents.arrays["counts"], strict=True), saved["name"])
     if corpus.checksum != contents.header["checksum"]:
         raise InputError("the saved corpus does not read back as the one that was fitted")
-    return corpus, corpus.grammar if grammar is None else Grammar(**grammar)
+    if grammar is not None:
+        return corpus, Grammar(**grammar)
+    return corpus, corpus.grammar.with_vocabulary(contents.header.get("vocabulary", "closed"))
 
 
 def as_words(trees: Trees) -> list[Tree]:

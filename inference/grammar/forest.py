@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +84,17 @@ def _flatten(trees: tuple[Tree, ...], rules: tuple[Tree, ...]) -> Forest:
 def _signature(node: Tree) -> tuple[object, ...]:
     """A node's rule, in a form that is far quicker to make and compare than a tree."""
     return node.label, *[c if isinstance(c, str) else (c.label,) for c in node.children]
+
+
+def unknown_rules(trees: Sequence[Tree], rules: Sequence[Tree]) -> list[Tree]:
+    """The rules that some trees use beyond the given ones, in order of first use."""
+    forest, found = flatten(trees, rules), dict[Tree, None]()
+    nodes = np.flatnonzero(forest.rule == UNKNOWN)
+    nodes = np.sort(nodes[np.unique(forest.subtree[nodes], return_index=True)[1]])
+    owners = forest.starts.searchsorted(nodes, side="right") - 1
+    for owner, at in zip(owners.tolist(), (nodes - forest.starts[owners]).tolist(), strict=True):
+        found[next(islice(trees[owner].subtrees(), at, None)).rule] = None
+    return list(found)
 
 
 @lru_cache(maxsize=2)

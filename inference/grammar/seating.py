@@ -49,14 +49,22 @@ class Seating:
     def site_values(self, model: FragmentGrammar, grammar: Grammar) -> dict[str, float]:
         """The values under which `poutine.condition` makes the program produce this seating.
 
-        They include coins, which a program without any never asks for.
+        They include coins, which a program without any never asks for. In an open vocabulary the
+        program names the stems itself, so its words are these up to renaming.
         """
         values = dict(self.hyperparameters)
-        position = {r: at for rules in grammar.expansions.values() for at, r in enumerate(rules)}
+        position: dict[Tree, int] = {}
+        seen: dict[str, dict[Tree, int]] = {category: {} for category in grammar.open_categories}
+        for category, rules in grammar.expansions.items():
+            outcomes = [rule for rule in rules if rule.branches or category not in seen]
+            position |= dict.fromkeys(rules, len(outcomes))
+            position |= {rule: at for at, rule in enumerate(outcomes)}
         opened: dict[Hashable, list[int]] = {}
 
         def choose_rule(fragment: Tree, prefix: str) -> None:
             values[f"{prefix}rule"] = position[fragment.rule]
+            if (stems := seen.get(fragment.label)) is not None and not fragment.branches:
+                values[f"{prefix}stem"] = stems.setdefault(fragment, len(stems))
 
         def compute(fragment: Tree, prefix: str, seats: Iterator[int]) -> None:
             for at, child in enumerate(fragment.children):

@@ -33,6 +33,8 @@ class Frozen:
     """
 
     def __init__(self, automaton: Automaton, for_trees: bool = False) -> None:
+        # A string's symbols must be the grammar's own, even where its vocabulary is open.
+        automaton = automaton.over_listed_rules()
         numbering = numbering_of(automaton.grammar)
         head, rule, weight, children = automaton.productions
         base = len(numbering.heads)
