@@ -174,7 +174,7 @@ class ExactPosterior:
         self.model, self.grammar = model, grammar
         self.corpus, self.seating = seatings.corpus, seatings.seating
         self._seatings, self._hyperparameters = seatings, (discount, concentration)
-        self.vocabulary = grammar.vocabulary
+        self.vocabulary = "open" if seatings.circuit.draws_stems else "closed"
         log_joint = seatings.log_joint(discount, concentration, stems=False)
         distinct = {counts for by_seating in seatings.stems for counts in by_seating}
         self._stems = {counts: stem_posterior(grammar, counts) for counts in distinct}

@@ -18,6 +18,9 @@ from .settings import Hyperparameter, check_concentration, check_discount, check
 
 Value = TypeVar("Value")
 
+STEM = "stem"
+"""The name that is kept for an open vocabulary's sites."""
+
 
 class Table(Generic[Value]):
     """One stored result. It is unfinished while its function is still running."""
@@ -81,6 +84,8 @@ class PitmanYor(Generic[Value]):
         )
         self.only = (only,) if isinstance(only, str) else only
         self.name = name or getattr(function, "__name__", "memo")
+        if self.name == STEM:
+            self.name = f"own {STEM}"
         self.learned: dict[str, float] = {}
         """The value of each hyperparameter that was drawn, by site name."""
         self._restaurants: dict[Hashable, Restaurant[Value]] = {}

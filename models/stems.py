@@ -10,11 +10,8 @@ from enum import StrEnum
 from ..datasets.grammar import Grammar
 from ..datasets.tree import Tree
 from .interpreters import interpreter
-from .memoizer import PitmanYor
+from .memoizer import STEM, PitmanYor
 from .settings import stem_hyperparameters
-
-STEM = "stem"
-"""The name of the process, and so of its sites."""
 
 
 class AnyStem(StrEnum):
@@ -36,7 +33,8 @@ class Stems:
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self.process = PitmanYor(self._new, *stem_hyperparameters(grammar), name=STEM)
+        self.process = PitmanYor(self._new, *stem_hyperparameters(grammar))
+        self.process.name = STEM
         self._listed: dict[str, Iterator[Tree]] = {}
         self._names = grammar.made_up_names()
 

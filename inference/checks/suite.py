@@ -90,9 +90,12 @@ def _check_program(model: GrammarModel, examples: Examples) -> Finding:
 def _check_enumeration(
     model: GrammarModel, examples: Examples, kernel: str, draws: int, rng: Generator
 ) -> Finding:
-    gaps, grammar = [], examples.grammar
+    gaps = []
     for corpus in examples.corpora:
-        variant = model if corpus is examples.corpora[-1] else _crowded(model)
+        variant, grammar = model, examples.grammar
+        if corpus is not examples.corpora[-1]:
+            variant = _crowded(model)
+            grammar = grammar.opened(**CROWDED) if grammar.open else grammar
         for seating in SEATINGS:
             with suppress(TooManySeatings):
                 if kernel == CLOSED_FORM:

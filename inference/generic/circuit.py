@@ -115,6 +115,11 @@ class Circuit:
         return sum(len(memoizer.keys) for memoizer in self.memoizers)
 
     @property
+    def draws_stems(self) -> bool:
+        """Whether a word can take a stem from an open vocabulary."""
+        return bool((self.graph.urn_of < self.graph.stems).any())
+
+    @property
     def checksum(self) -> str:
         """Saved states refer to items and ways by number, so that numbering is a file format."""
         digest = hashlib.sha256()

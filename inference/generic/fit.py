@@ -39,8 +39,12 @@ class GenericFit(SampledFit, GrammarFit):
         seating: str,
         keep: int | None = None,
     ) -> None:
-        self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
+        if grammar.open and not self.sampler.circuit.draws_stems:
+            # The program takes no stem from choose_rule, so it can say only those that it lists.
+            grammar = grammar.with_vocabulary("closed")
+            self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
+        self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self._fingerprint = self._trace_witnesses()
 
     def adopt(self, contents: Contents) -> Self:

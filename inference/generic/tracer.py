@@ -20,11 +20,10 @@ from ...datasets.grammar import Grammar
 from ...datasets.tree import Tree
 from ...models.grammar_model import GrammarModel, Program
 from ...models.interpreters import UnsupportedProgram, interpreted_by
-from ...models.memoizer import PitmanYor
+from ...models.memoizer import STEM, PitmanYor
 from ...models.places import address_here, at_root
 from ...models.primitives import Urn
 from ...models.settings import stem_hyperparameters
-from ...models.stems import STEM
 from .circuit import PIECE, SUBTREE, WORD, Circuit, Graph, Item, Memoizer, Top, Way
 from .confinement import Outcomes, describes, has_rule, subtree_at
 

@@ -244,8 +244,8 @@ def _try_out(speak: Callable[[], Tree], grammar: Grammar) -> set[Hashable]:
         with suppress(_TooLong, RecursionError):
             word, ended = trial.run(speak), True
             _require_described(word, trial.claims)
-            made = trial.made
-            if number < TRIALS and (trial.run(speak) != word or trial.made != made):
+            first = word, trial.made, trial.claims
+            if number < TRIALS and (trial.run(speak), trial.made, trial.claims) != first:
                 raise UnsupportedProgram(NOT_REPEATABLE)
     return trial.keys
 

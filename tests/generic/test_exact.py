@@ -19,7 +19,7 @@ FIXED = {"discount": 0.5, "concentration": 1.0}
 @pytest.mark.parametrize(("corpus", "case"), CASES)
 def test_exact_matches_the_reference(corpus, case):
     model = getattr(models, case["model"])(**case["settings"])
-    result = exact(model, Corpus(corpus), case.get("seating", "by_token"))
+    result = exact(model, Corpus(corpus), case.get("seating", "by_token"), vocabulary="closed")
     if "log_evidence" in case:
         assert result.log_evidence == pytest.approx(case["log_evidence"], abs=1e-10)
     assert result.tables == pytest.approx(case.get("tables", {}), abs=1e-10)
@@ -50,12 +50,13 @@ def test_the_evidence_is_the_sum_over_the_pyro_programs_runs(model):
 
 def test_by_type_a_plain_urn_gives_a_rising_factorial():
     grammar = Grammar(["(A good)", "(A kind)"])
-    result = exact(models.FullParsing(), Corpus({"(A good)": 10**6}), grammar=grammar)
+    result = exact(models.FullParsing(), Corpus({"(A good)": 10**6}), "by_type", grammar)
     assert result.log_evidence == pytest.approx(-np.log(10**6 + 1))
 
 
 def test_a_rule_outside_the_grammar_has_probability_zero():
-    assert exact(models.FullListing(**FIXED), WORDS).log_prob("(A blick)") == [-np.inf]
+    result = exact(models.FullListing(**FIXED), WORDS, vocabulary="closed")
+    assert result.log_prob("(A blick)") == [-np.inf]
 
 
 @pytest.mark.parametrize(("types", "count"), [(5000, 1), (40, 1), (2, 25)])

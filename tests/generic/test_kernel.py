@@ -46,7 +46,9 @@ def standard_errors(series, expected):
 @pytest.mark.parametrize(("corpus", "case"), CASES)
 def test_the_kernel_matches_the_reference(corpus, case):
     model = getattr(models, case["model"])(**case["settings"])
-    result = fit(model, Corpus(corpus), seating=case["seating"], chains=1, draws=3000)
+    result = fit(
+        model, Corpus(corpus), seating=case["seating"], vocabulary="closed", chains=1, draws=3000
+    )
     predicted = np.exp(result.log_prob(case["predictive"], by_draw=True))
     assert standard_errors(predicted, list(case["predictive"].values())).max() < 4.5
     tables = result.lexicon().set_index("fragment")["tables"]
@@ -74,7 +76,7 @@ def test_the_move_of_shared_tables_is_right_by_itself(strictness, is_right):
     for _ in range(3000):
         moves.redraw_tables(kernel.graph, state.counts, state.seats, state.scratch, strictness, rng)
         tables.append([state.counts.opened.sum()])
-    expected = sum(inference.exact(model, corpus, grammar=grammar).tables.values())
+    expected = sum(inference.exact(model, corpus, "by_type", grammar).tables.values())
     assert (standard_errors(np.array(tables), expected)[0] < 4) == is_right
 
 
@@ -88,7 +90,7 @@ def test_adding_words_one_at_a_time_estimates_the_evidence(seating):
     for _ in range(1000):
         state = empty.copy()
         weights.append(sum(kernel.add(state, unit, rng) for unit in range(len(kernel.units))))
-    expected = inference.exact(SharedCoin(), WORDS, seating).log_evidence
+    expected = inference.exact(SharedCoin(), WORDS, seating, WORDS.grammar).log_evidence
     assert logsumexp(weights) - np.log(len(weights)) == pytest.approx(expected, abs=0.06)
     with pytest.raises(ValueError, match="only once"):
         kernel.add(state, 0, rng)
@@ -98,7 +100,7 @@ def test_adding_words_one_at_a_time_estimates_the_evidence(seating):
 def test_novelty_and_samples_follow_the_probabilities_of_words(model):
     """A grammar without recursion has few words, so each mass is a plain sum."""
     corpus = Corpus({"(N (A good) ness)": 3, "(A kind)": 1, "(A good)": 1})
-    result = fit(model, corpus, chains=1, draws=4)
+    result = fit(model, corpus, vocabulary="closed", chains=1, draws=4)
     words = [*corpus, Tree.parse("(N (A kind) ness)"), Tree.parse("(N (N king) dom)")]
     chances = np.exp(result.log_prob(words, by_draw=True))
     assert chances.sum(axis=1) == pytest.approx(1)
@@ -119,13 +121,13 @@ def test_analyses_share_out_a_words_probability():
     assert len(table) == 4
     assert "(N (N) dom) + (N (A) ness) + (A kind)" in set(table["analysis"])
     assert logsumexp(table["log_prob"]) == pytest.approx(result.log_prob(word)[0])
-    assert result.analyses("(A blick)").empty
+    assert result.analyses("(A (N king) ly)").empty
 
 
 def test_a_made_up_stem_is_one_more_rule_not_yet_used():
     wug, grammar = "(N (A blick) ness)", WORDS.grammar
     larger = Grammar([*grammar.rules, "(A blick)"], grammar.roots)
-    result = fit(models.FullParsing())
+    result = fit(models.FullParsing(), vocabulary="closed")
     expected = inference.exact(models.FullParsing(), WORDS, grammar=larger).log_prob(wug)
     assert result.log_prob(wug, made_up=True) == pytest.approx(expected)
     assert result.log_prob(wug) == [-np.inf]
@@ -194,6 +196,6 @@ print(len(inference.exact(Mine(), corpus).tables), "torch" in sys.modules)
 
 def test_a_count_in_the_millions_costs_nothing_by_type_and_is_refused_by_token():
     corpus = Corpus({"(N (A good) ness)": 7_000_000, "(A good)": 3})
-    assert np.isfinite(fit(SharedCoin(), corpus).posterior["log_joint"]).all()
+    assert np.isfinite(fit(SharedCoin(), corpus, seating="by_type").posterior["log_joint"]).all()
     with pytest.raises(InputError, match="by_type"):
         fit(SharedCoin(), corpus, seating="by_token")

@@ -208,5 +208,5 @@ def test_primitives_may_be_made_when_first_needed():
 
             return fragment
 
-    expected = inference.exact(models.FullParsing(), WORDS).log_evidence
+    expected = inference.exact(models.FullParsing(), WORDS, vocabulary="closed").log_evidence
     assert inference.exact(Lazy(), WORDS).log_evidence == pytest.approx(expected)

@@ -38,7 +38,10 @@ class TestHandlers:
     def test_a_seed_gives_the_same_whole_words_of_the_grammar(self, model, corpus):
         words = model.simulate(corpus, 12, seed=3)
         assert words == model.simulate(corpus, 12, seed=3) != model.simulate(corpus, 12, seed=4)
-        assert set(Corpus(words).grammar.rules) <= set(corpus.grammar.rules)
+        new = set(Corpus(words).grammar.rules) - set(corpus.grammar.rules)
+        assert all(not rule.branches and rule.leaves[0].startswith("wug") for rule in new)
+        closed = model.simulate(corpus, 12, seed=3, vocabulary="closed")
+        assert set(Corpus(closed).grammar.rules) <= set(corpus.grammar.rules)
 
     @pytest.mark.parametrize("seed", range(3))
     def test_replay_and_condition_repeat_a_trace(self, model, corpus, seed):

@@ -31,8 +31,19 @@ TREES = st.recursive(
 )
 
 
-def assert_tied(model, corpus, seating, seed):
-    kernel = TreeKernel(model, corpus, corpus.grammar, seating)
+def renamed(words):
+    """The words' rules in turn, with each stem as its category and its place among the stems."""
+    stems = {}
+    return [
+        node.rule if node.branches else (node.label, stems.setdefault(node, len(stems)))
+        for word in words
+        for node in word.subtrees()
+    ]
+
+
+def assert_tied(model, corpus, seating, seed, vocabulary):
+    grammar = corpus.grammar.with_vocabulary(vocabulary)
+    kernel = TreeKernel(model, corpus, grammar, seating)
     rng = np.random.default_rng(seed)
     state = kernel.init(rng, seed)
     for iteration in range(7):
@@ -40,20 +51,24 @@ def assert_tied(model, corpus, seating, seed):
     explicit = kernel.seating_of(state)
     values = {
         name: torch.tensor(value, dtype=torch.float64 if isinstance(value, float) else None)
-        for name, value in explicit.site_values(kernel.layout.model, corpus.grammar).items()
+        for name, value in explicit.site_values(kernel.layout.model, grammar).items()
     }
-    trace = poutine.trace(poutine.condition(model, values)).get_trace(corpus, corpus.n_tokens)
+    trace = poutine.trace(poutine.condition(model, values)).get_trace(grammar, corpus.n_tokens)
     assert not trace.stochastic_nodes
-    assert datasets.Corpus(trace.nodes["_RETURN"]["value"]) == corpus
+    said = trace.nodes["_RETURN"]["value"]
+    words = [word.tree for word in explicit.words for _ in range(word.tokens)]
+    assert datasets.Corpus(words) == corpus
+    assert renamed(said) == renamed(words) if grammar.open else said == words
     assert float(trace.log_prob_sum()) == pytest.approx(kernel.log_joint(state), abs=1e-8)
     assert kernel.log_joint(kernel.state_from(explicit)) == pytest.approx(kernel.log_joint(state))
 
 
 @pytest.mark.parametrize("seating", ["by_type", "by_token"])
 @pytest.mark.parametrize("model", MODELS, ids=repr)
-def test_log_joint_is_the_programs(model, seating):
+@pytest.mark.parametrize("vocabulary", ["closed", "open"])
+def test_log_joint_is_the_programs(model, seating, vocabulary):
     for seed, corpus in enumerate([SHARED, RECURSIVE, BRANCHING, VERBS]):
-        assert_tied(model, corpus.with_counts(corpus.counts**3 + 1), seating, seed)
+        assert_tied(model, corpus.with_counts(corpus.counts**3 + 1), seating, seed, vocabulary)
 
 
 @given(
@@ -61,9 +76,10 @@ def test_log_joint_is_the_programs(model, seating):
     st.sampled_from([*MODELS, models.FragmentGrammar(memoized=[])]),
     st.sampled_from(["by_type", "by_token"]),
     st.integers(0, 3),
+    st.sampled_from(["closed", "open"]),
 )
-def test_log_joint_on_any_trees(words, model, seating, seed):
-    assert_tied(model, datasets.Corpus(words), seating, seed)
+def test_log_joint_on_any_trees(words, model, seating, seed, vocabulary):
+    assert_tied(model, datasets.Corpus(words), seating, seed, vocabulary)
 
 
 def test_a_changed_program_never_gets_the_compiled_kernel():
@@ -111,7 +127,7 @@ def test_simulation_based_calibration(model):
         for name, column in zip(
             kernel.layout.hyperparameters.names, np.array(draws).T, strict=True
         ):
-            if site := trace.nodes.get(f"seat/{name}"):
+            if site := trace.nodes.get(name):
                 ranks.setdefault(name, []).append((column < float(site["value"])).sum())
     assert len(ranks) >= 4
     for name, own in ranks.items():
