@@ -46,6 +46,9 @@ class GenericFit(SampledFit, GrammarFit):
             self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
         self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self._fingerprint = self._trace_witnesses()
+        if seating == "by_token":
+            # A sweep visits every token, and a run that cannot converge should end and say so.
+            self.max_default_draws = int(np.clip(5e7 / corpus.n_tokens, self.default_draws, 8000))
 
     def adopt(self, contents: Contents) -> Self:
         if contents.header["program"] != self.sampler.circuit.checksum:

@@ -76,7 +76,7 @@ class GenericKernel(Kernel[GenericState]):
         if by_token and corpus.n_tokens > MAX_TOKENS:
             raise InputError(
                 f"the generic kernel seats at most {MAX_TOKENS:,} tokens one by one, and this "
-                f"corpus has {corpus.n_tokens:,}; use seating='by_type', or a sample"
+                f"corpus has {corpus.n_tokens:,}; use a sample, or seating='by_type'"
             )
         affixes = base.affix_rules(corpus, grammar)
         self.circuit = circuit or trace_program(model, corpus, grammar, affixes.values())
