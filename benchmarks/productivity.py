@@ -21,16 +21,20 @@ MODELS = ("zm", "fzm", "gigp")
 
 R_SCRIPT = """
 library(zipfR)
+set.seed(0)
 arguments <- commandArgs(TRUE)
 for (file in arguments[-1]) for (model in c("zm", "fzm", "gigp")) {
   spc <- read.spc(file)
   seconds <- c()
+  results <- c(NA, NA)
   for (run in seq_len(as.integer(arguments[1]))) {
-    spent <- system.time(fit <- suppressWarnings(lnre(model, spc)), gcFirst = FALSE)
+    spent <- system.time(fit <- try(suppressWarnings(lnre(model, spc)), TRUE), gcFirst = FALSE)
     seconds <- c(seconds, spent[[1]] + spent[[2]])
+    # Its starts are random, and at times all of them fail.
+    if (!inherits(fit, "try-error")) results <- c(EV(fit, 2 * N(spc)), fit$gof$X2)
   }
   half <- N(spc) %/% 2
-  numbers <- c(median(seconds), EV(spc, half), EVm(spc, 1, half), EV(fit, 2 * N(spc)), fit$gof$X2)
+  numbers <- c(median(seconds), EV(spc, half), EVm(spc, 1, half), results)
   cat(sprintf("%.17g", numbers), "\\n")
 }
 """

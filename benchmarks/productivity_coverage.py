@@ -22,7 +22,7 @@ Draw = Callable[[np.random.Generator, list[int]], list[Any]]
 
 
 def zipf(slope: float, types: int, shift: float = 2) -> Any:
-    weights = (np.arange(types) + 1 + shift) ** -slope
+    weights = (np.arange(types) + 1.0 + shift) ** -slope
     return weights / weights.sum()
 
 

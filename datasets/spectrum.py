@@ -54,6 +54,17 @@ class Spectrum(Mapping[int, int]):
         del sizes[0]
         return Spectrum(sizes)
 
+    @staticmethod
+    def from_corpus(corpus: Corpus) -> Spectrum:
+        """The spectrum of all the words, unless their counts are known to hide the hapaxes."""
+        if reason := getattr(corpus, "no_hapaxes", ""):
+            raise InputError(
+                f"P, P* and extrapolation cannot be had, because {reason}. They rest on the words "
+                "that occur once; give raw counts that go down to 1",
+                corpus.name or None,
+            )
+        return Spectrum.from_counts(corpus.counts)
+
     @property
     def arrays(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The frequencies in rising order, and the number of types that have each."""
@@ -93,6 +104,10 @@ class Spectra(Mapping[str, Spectrum]):
         self._affixes = dict(sorted(affixes.items(), key=lambda own: (-own[1].n_types, own[0])))
         self.name = name
         self.whole = whole
+        if whole is not None and any(
+            types > whole.get(m, 0) for own in affixes.values() for m, types in own.items()
+        ):
+            raise InputError("an affix has types that the spectrum of the whole corpus lacks")
         self.notes = tuple(notes)
         """How the input was read, in sentences."""
 
@@ -103,7 +118,7 @@ class Spectra(Mapping[str, Spectrum]):
         for tree, count in zip(corpus, corpus.counts.tolist(), strict=True):
             counts[affix_name(tree)].append(count)
         affixes = {name: Spectrum.from_counts(own) for name, own in counts.items() if name}
-        return Spectra(affixes, corpus.name, Spectrum.from_counts(corpus.counts))
+        return Spectra(affixes, corpus.name, Spectrum.from_corpus(corpus))
 
     @cached_property
     def checksum(self) -> str:
@@ -116,14 +131,12 @@ class Spectra(Mapping[str, Spectrum]):
         if (wanted := normalize(affix).strip()) in self:
             return [wanted]
 
-        def fits(name: str) -> bool:
-            form = name.partition(":")[0].casefold()
-            other_side = form.endswith("-") if wanted[:1] == "-" else False
-            if wanted.endswith("-") and ":" in name:
-                other_side = not form.endswith("-")
-            return form.strip("-") == wanted.casefold().strip("-") and not other_side
-
-        if not (names := [name for name in self if fits(name)]):
+        forms = {name: name.partition(":")[0].casefold() for name in self}
+        typed = wanted.casefold()
+        # A corpus names a suffix with no hyphen, so `al` is the suffix if there is also an `al-`.
+        names = [name for name in self if forms[name] in (typed, typed.removeprefix("-"))]
+        names = names or [name for name in self if forms[name].strip("-") == typed.strip("-")]
+        if not names:
             known = ", ".join(list(self)[:8]) + (", …" if len(self) > 8 else "")
             raise InputError(
                 f"{self.name or 'the data'} has no affix {excerpt(affix)}; it has {known}"

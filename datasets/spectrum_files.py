@@ -17,7 +17,7 @@ from .tables import Table, parse_count, read_rows, read_table
 _ALIASES = {
     **dict.fromkeys(["affixes", "suffix", "prefix"], "affix"),
     **dict.fromkeys(["words", "type", "form", "lemma"], "word"),
-    **dict.fromkeys(["f", "counts", "freq", "frequency", "tokens"], "count"),
+    **dict.fromkeys(["f", "counts", "freq", "frequency", "tokens", "n"], "count"),
 }
 # A table with one of these analyses its words, and is for the readers of trees and derivations.
 _ANALYSES = {"tree", "trees", "parse", "base", "segmentation"}
@@ -121,6 +121,11 @@ def _read(path: PathLike) -> Spectra:
         raise InputError("holds no word that occurs", path)
     name, whole = Path(path).name, Spectrum(everything)
     notes = [f"Read {name} as {kind}: {whole.n_types:,} types and {whole.n_tokens:,} tokens."]
+    if unused := [title for title in table.header if title not in (*columns, "", "k", "word")]:
+        notes.append(f"Columns not used in {name}: {', '.join(unused)}.")
+        if "word" in columns and "count" not in columns and whole.n_types == whole.n_tokens:
+            message = f"no word is repeated; if {excerpt(unused[0])} or another column counts them"
+            raise InputError(f"{message}, name it count", path)
     if "affix" not in columns:
         return Spectra({_name_of(path): whole}, name, notes=notes)
     if plain := classes.pop("", None):

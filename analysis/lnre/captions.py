@@ -15,6 +15,7 @@ P_STAR = (
     "P* is its hapaxes over all hapaxes in the data: the chance that a new word has this affix."
 )
 NO_WHOLE = "P* is not given: it needs all the hapaxes of the corpus, and separate lists lack them."
+NO_HAPAXES = "No word occurs once. If the rare words were cut from this list, P means nothing here."
 NO_COUNTS = (
     "Every word occurs once. If this is a list of types without their counts, P means nothing here."
 )

@@ -58,7 +58,7 @@ def compare_productivity(
         row for pair in pairs for row in _contrasts(first, second, *pair, most, against is None)
     ]
     labels, measures, sizes, ones, others, correlations = zip(*rows, strict=True)
-    one, other = (Share(*np.concatenate(own, axis=1)) for own in (ones, others))
+    one, other = (Share(*np.concatenate(own, axis=1)).about_mean() for own in (ones, others))
     units = np.where(np.equal(measures, "types"), sizes, 1)
     gap = difference(one.within(interval), other.within(interval), correlations).over(1 / units)
     table = pd.DataFrame(
@@ -73,7 +73,7 @@ def compare_productivity(
 def shared_affixes(first: Spectra, second: Spectra) -> list[tuple[str, str]]:
     """Each affix of both corpora. Two lone lists are a pair, whatever their names."""
     if len(first) == len(second) == 1 and second.whole is None:
-        return [(*first, *second)]  # type: ignore[list-item]
+        return list(zip(first, second, strict=True))
     if not (pairs := [(affix, affix) for affix in first if affix in second]):
         one, other = next(iter(first)), next(iter(second))
         raise InputError(f"the corpora share no affix: one has {one!r}, and the other {other!r}")
@@ -96,7 +96,7 @@ def _contrasts(
     for name, measure in {"types": types_per_token, "P": hapaxes_per_token}.items():
         a, b = (measure(own, np.array([size])) for own in sides)
         yield _Contrast(label, name, size, a, b)
-    if first.whole is not None and second.whole is not None:
+    if first.whole and second.whole and first.whole.n_hapaxes and second.whole.n_hapaxes:
         size = min(first.whole.n_tokens, second.whole.n_tokens)
         a, b = (
             share_of_hapaxes(own, whole, np.array([size / whole.n_tokens]), own_tokens=False)

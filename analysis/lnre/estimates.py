@@ -34,6 +34,12 @@ class Share(NamedTuple):
     value: Floats
     variance: Floats
     step: Floats
+    ceiling: Floats
+    """Another bound on the variance about the mean of all samples, which may be the lower one."""
+
+    def about_mean(self) -> Share:
+        """As an estimate of the mean of all samples, and not of what follows this one."""
+        return self._replace(variance=np.minimum(self.variance, self.ceiling))
 
     def within(self, interval: float) -> Estimate:
         """The estimates with their central intervals."""
@@ -79,5 +85,9 @@ def normal_reach(interval: float) -> float:
 def _beta_quantile(mean: Floats, variance: Floats, level: Floats | float) -> Floats:
     inner = mean.clip(1e-100, 1 - 1e-12)
     weight = (inner * (1 - inner) / variance.clip(1e-200) - 1).clip(1e-3, 1e17)
-    ends = betaincinv(inner * weight, (1 - inner) * weight, level)
+    a, b = inner * weight, (1 - inner) * weight
+    # With two huge shapes, SciPy's inverse is slow or fails, and the distribution is normal.
+    huge = np.minimum(a, b) > 1e6
+    normal = inner + ndtri(level) * np.sqrt(variance)
+    ends = np.where(huge, normal, betaincinv(np.where(huge, 1, a), b, level))
     return np.where((mean > 0) & (mean < 1), ends, mean.clip(0, 1))

@@ -48,11 +48,11 @@ def growth_curves(
     return Growth(as_spectra(data, affixes), interval).curves(sizes, model)
 
 
-def at_tokens(data: Data, tokens: int, model: str | None, interval: float) -> pd.DataFrame:
+def at_tokens(data: Data, tokens: int, interval: float) -> pd.DataFrame:
     """A row for each affix, at so many of its own tokens."""
     if np.ndim(tokens):
         raise InputError("tokens must be one number; growth_curves takes several")
-    return growth_curves(data, tokens, model=model, interval=interval).reset_index("tokens")
+    return growth_curves(data, tokens, interval=interval).reset_index("tokens")
 
 
 def common_tokens(affixes: Iterable[Spectrum]) -> int:

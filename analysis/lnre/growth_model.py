@@ -40,7 +40,6 @@ class GrowthModel(ABC):
     spectrum: Spectrum
     converged: bool
     parameters: dict[str, float]
-    _best: Floats
 
     @property
     @abstractmethod
@@ -64,8 +63,8 @@ class GrowthModel(ABC):
     def extrapolate(self, tokens: ArrayLike, interval: float = 0.95) -> pd.DataFrame:
         """The types, hapaxes and P that the corpus would have if it grew to so many tokens.
 
-        Each has `_low` and `_high`. They allow for doubt about the parameters and for chance in
-        the further tokens, and are widened if the model fits badly.
+        Each has `_low` and `_high`. They allow for chance in the further tokens and for doubt
+        about the parameters and the model, and are wider if the model fits badly.
         """
         sizes = checked_sizes(tokens)
         if sizes.min() < self.spectrum.n_tokens:
@@ -79,11 +78,17 @@ class GrowthModel(ABC):
         """The columns of `extrapolate`."""
         points, seen = self._plausible(interval), self.spectrum.n_types
         types, hapaxes = self._growth(points, np.append(self.spectrum.n_tokens, sizes))
-        new = self._with_chance((types[:, 1:] - types[:, :1]).clip(0), interval)
+        # Real vocabularies often outgrow these models. So the intervals also allow that types go
+        # on rising as a power of the tokens, with the slope that they have now.
+        rise = (sizes / self.spectrum.n_tokens) ** (self.spectrum.n_hapaxes / seen)
+        gains = np.vstack([types[:, 1:] - types[:, :1], seen * (rise - 1)])
+        new = self._with_chance(gains.clip(0), interval)
         # The curve is the model's own, which passes near the observed types and not through them.
         curve = types[0, 1:].clip(seen, seen + sizes - self.spectrum.n_tokens)
         ends = np.minimum(seen + new.low, curve), np.maximum(seen + new.high, curve)
-        once = self._with_chance(hapaxes[:, 1:], interval)
+        once = self._with_chance(
+            np.vstack([hapaxes[:, 1:], self.spectrum.n_hapaxes * rise]), interval
+        )
         grown = Estimate(curve, *(end.clip(max=sizes) for end in ends))
         once = Estimate(*(np.minimum(own, most) for own, most in zip(once, grown, strict=True)))
         return grown.columns("types") | once.columns("hapaxes") | once.over(sizes).columns("P")

@@ -15,6 +15,9 @@ Data = Mapping[Any, Any]
 
 Affixes = str | Iterable[str] | None
 
+_TYPES_WITH_A_HAPAX = 10
+_TYPES_WITH_A_REPEAT = 100
+
 
 def as_spectra(data: Data, affixes: Affixes = None) -> Spectra:
     """The spectra of the affixes that are asked for, or of all."""
@@ -47,12 +50,17 @@ def one_spectrum(words: Mapping[Any, int] | Iterable[int]) -> Spectrum:
 
 
 def require_hapaxes(spectrum: Spectrum, title: str) -> Spectrum:
-    """Refuse a whole list that has no hapax, which raw counts of text all but always have."""
-    if not spectrum.n_hapaxes:
+    """Refuse a whole list whose counts cannot be those of a text. A toy list may have any."""
+    if not spectrum.n_hapaxes and spectrum.n_types >= _TYPES_WITH_A_HAPAX:
         raise InputError(
             f"no word of {title} occurs only once (the lowest count is {min(spectrum):,}), so it "
             "was probably cut off, or holds rates. P, P* and extrapolation rest on the words that "
             "occur once, and cannot be had from it; use the full list, with raw counts"
+        )
+    if spectrum.n_hapaxes == spectrum.n_types >= _TYPES_WITH_A_REPEAT:
+        raise InputError(
+            f"every word of {title} occurs once, so it is probably a list of types without their "
+            "counts. P, P* and extrapolation need to know how often each word occurs"
         )
     return spectrum
 
@@ -60,6 +68,8 @@ def require_hapaxes(spectrum: Spectrum, title: str) -> Spectrum:
 def _spectrum(words: Mapping[Any, int] | Iterable[int]) -> Spectrum:
     if isinstance(words, Spectrum):
         return words
+    if isinstance(words, Corpus):
+        return Spectrum.from_corpus(words)
     if isinstance(words, Spectra):
         raise InputError("these are the spectra of affixes; pick one, as in spectra[affix]")
     if isinstance(words, str) or not isinstance(words, Iterable) or hasattr(words, "columns"):

@@ -31,6 +31,8 @@ class _Count(NamedTuple):
     """What one token of each frequency class adds."""
     tokens: Floats
     """The tokens in each class."""
+    squares: Floats
+    """The sum of each type's squared chance. Independent types vary by no more than this."""
 
     @property
     def drift(self) -> Floats:
@@ -54,8 +56,10 @@ def share_of_hapaxes(affix: Spectrum, whole: Spectrum, part: Floats, *, own_toke
     The part is chosen to hold a set number of the affix's `own_tokens`, or else of all tokens.
     """
     rest = {m: left for m, types in whole.items() if (left := types - affix.get(m, 0))}
+    if not whole.n_hapaxes:
+        return Share(*np.full((4, len(part)), np.nan))
     if not rest:
-        return Share(np.ones_like(part), np.zeros_like(part), np.zeros_like(part))
+        return Share(np.ones_like(part), *np.zeros((3, len(part))))
     own, other = _count(_seen_once, affix, part), _count(_seen_once, Spectrum(rest), part)
     hapaxes = (own.total + other.total).clip(1e-100)[:, None]
     share = own.total[:, None] / hapaxes
@@ -64,20 +68,23 @@ def share_of_hapaxes(affix: Spectrum, whole: Spectrum, part: Floats, *, own_toke
     shift = drift / (affix if own_tokens else whole).n_tokens
     variance = ((1 - share) * own.effects - shift) ** 2 @ own.tokens
     variance += (share * other.effects + (0 if own_tokens else shift)) ** 2 @ other.tokens
-    return Share(share[:, 0], variance / hapaxes[:, 0] ** 2, part / (hapaxes[:, 0] + part))
+    share, hapaxes = share[:, 0], hapaxes[:, 0]
+    ceiling = (1 - share) ** 2 * own.squares + share**2 * other.squares
+    return Share(share, variance / hapaxes**2, part / (hapaxes + part), ceiling / hapaxes**2)
 
 
 def _per_token(chance: Chance, spectrum: Spectrum, tokens: Floats) -> Share:
     count = _count(chance, spectrum, tokens / spectrum.n_tokens)
     variance = (count.effects - count.drift / spectrum.n_tokens) ** 2 @ count.tokens
     step = np.full(len(tokens), 1 / (spectrum.n_tokens + 1))
-    return Share((count.total / tokens).clip(0, 1), variance / tokens**2, step)
+    share = (count.total / tokens).clip(0, 1)
+    return Share(share, variance / tokens**2, step, count.squares / tokens**2)
 
 
 def _count(chance: Chance, spectrum: Spectrum, part: Floats) -> _Count:
     frequencies, types = spectrum.arrays
     chances, before = (chance(m, part[:, None]) for m in (frequencies, frequencies - 1))
-    return _Count(chances @ types, chances - before, frequencies * types)
+    return _Count(chances @ types, chances - before, frequencies * types, chances**2 @ types)
 
 
 def _seen(m: Floats, part: Floats) -> Floats:

@@ -17,7 +17,7 @@ Residuals = Callable[[Floats], Floats]
 """From a row for each point to a row of residuals for each."""
 
 _STEP = 1e-6
-_MOST_ROUNDS = 200
+_MOST_ROUNDS = 2000
 
 
 class Minima(NamedTuple):

@@ -160,6 +160,8 @@ def _findings(spectra: Spectra, tables: Mapping[str, pd.DataFrame], shown: list[
         findings.insert(0, captions.shown(len(shown), len(spectra)))
     if all(own.n_hapaxes == own.n_types for own in spectra.values()):
         findings.insert(0, captions.NO_COUNTS)
+    if not any(own.n_hapaxes for own in [*spectra.values(), spectra.whole] if own):
+        findings.insert(0, captions.NO_HAPAXES)
     if spectra.whole is None:
         findings.append(captions.NO_WHOLE)
     return findings

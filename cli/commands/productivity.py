@@ -14,7 +14,7 @@ More = Annotated[
     list[Path] | None,
     typer.Argument(help="More .spc or .tfl files, each an affix.", show_default=False),
 ]
-Affixes = Annotated[
+Chosen = Annotated[
     list[str] | None,
     typer.Option(
         "--affix", help="Such as ness or un-. Repeatable; two are compared.", show_default="all"
@@ -33,7 +33,10 @@ Models = Annotated[
     typer.Option("--model", help="fzm, zm, gigp or pitman-yor. Repeatable.", show_default="all"),
 ]
 Against = Annotated[Path | None, typer.Option(help="A second corpus, read as FILE is.")]
-AgainstCounts = Annotated[Path | None, typer.Option(help="The second corpus's --counts.")]
+AgainstCounts = Annotated[
+    Path | None,
+    typer.Option(help="The second corpus's counts or frequencies, if they are in a file apart."),
+]
 Lists = Annotated[
     bool,
     typer.Option("--word-lists", help="Each file is a list or text of one affix's words, uncut."),
@@ -46,7 +49,7 @@ def command(
     *,
     trees: Trees,
     more: More = None,
-    affixes: Affixes = None,
+    chosen: Chosen = None,
     tokens: Tokens = None,
     extrapolate_to: Far = None,
     models: Models = None,
@@ -64,13 +67,14 @@ def command(
     """
     data, other = _read(trees, more or [], word_lists), None
     if against or against_counts:
-        second = replace(trees, file=against or trees.file, counts=against_counts)
-        other = _read(second, [], word_lists)
+        counted_by = "frequencies" if vars(trees).get("frequencies") else "counts"
+        changes: dict[str, Any] = {"file": against or trees.file, counted_by: against_counts}
+        other = _read(replace(trees, **changes), [], word_lists)
     from ...analysis.lnre.report import productivity_report
 
     report = productivity_report(
         data,
-        affixes,
+        chosen,
         against=other,
         tokens=tokens,
         extrapolate_to=extrapolate_to,
