@@ -65,10 +65,12 @@ class Spectrum(Mapping[int, int]):
             )
         return Spectrum.from_counts(corpus.counts)
 
-    @property
+    @cached_property
     def arrays(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The frequencies in rising order, and the number of types that have each."""
-        return np.fromiter(self._sizes, float), np.fromiter(self._sizes.values(), float)
+        both = np.array([list(self._sizes), list(self._sizes.values())], float)
+        both.flags.writeable = False
+        return both[0], both[1]
 
     def head(self, classes: int) -> NDArray[Any]:
         """The numbers of types that occur 1 … `classes` times."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -128,12 +129,26 @@ def _read(path: PathLike) -> Spectra:
             raise InputError(f"{message}, name it count", path)
     if "affix" not in columns:
         return Spectra({_name_of(path): whole}, name, notes=notes)
+    _refuse_twins(classes, path)
     if plain := classes.pop("", None):
         notes.append(f"Types with no affix, which count only toward P*: {plain.total():,}.")
     if absent := [affix for affix, own in classes.items() if not own.total()]:
         notes.append(f"Left out, with only counts of zero: {', '.join(absent)}.")
     affixes = {affix: Spectrum(own) for affix, own in classes.items() if own.total()}
     return Spectra(affixes, name, whole, notes)
+
+
+def _refuse_twins(affixes: Iterable[str], path: PathLike) -> None:
+    """`bar` and `Bar` may be a slip, which would split an affix, or two affixes in SAMPA."""
+    spellings: dict[str, str] = {}
+    for affix in affixes:
+        key = unicodedata.normalize("NFKC", affix).casefold().rstrip(".")
+        if (first := spellings.setdefault(key, affix)) != affix:
+            raise InputError(
+                f"the affixes {excerpt(first)} and {excerpt(affix)} are nearly the same; "
+                "spell them alike if they are one, or further apart if they are two",
+                path,
+            )
 
 
 def _from_classes(table: Table, columns: list[str]) -> dict[str, Counter[int]]:
@@ -171,7 +186,7 @@ def _count(text: str, path: PathLike, line: int) -> int:
     except InputError as error:
         if _ZERO.fullmatch(text):
             return 0
-        if not _FRACTION.fullmatch(text):
+        if not _FRACTION.fullmatch(text) or "thousands" in error.message:
             raise
         message = (
             f"{error.message}. Rates and expected values do not show which words occur once, "

@@ -79,7 +79,7 @@ def intervals(level: float) -> str:
     """What the brackets mean."""
     return (
         f"Brackets hold {100 * level:g}% intervals. They take tokens as drawn at random, and are "
-        "too narrow where words cluster in a few texts."
+        "too narrow where words cluster in a few texts, or where a model fits poorly."
     )
 
 

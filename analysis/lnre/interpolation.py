@@ -4,8 +4,8 @@ If each token is kept with the chance p, a type of frequency m is seen with the 
 1 − (1 − p)^m, and is a hapax with the chance m·p·(1 − p)^(m−1). This is binomial interpolation.
 
 The variances are the jackknife's, which leaves out one token at a time. All the tokens of a
-frequency class have one effect, so it is a short sum. For P at the full size it is Esty's (1983)
-variance of the Good-Turing estimate.
+frequency class have one effect, so it is a short sum. For P at the full size it is
+(V₁ + 2V₂ − V₁²/N) / N², the variance of P about the true chance that the next token is new.
 """
 
 from __future__ import annotations
@@ -55,12 +55,12 @@ def share_of_hapaxes(affix: Spectrum, whole: Spectrum, part: Floats, *, own_toke
 
     The part is chosen to hold a set number of the affix's `own_tokens`, or else of all tokens.
     """
-    rest = {m: left for m, types in whole.items() if (left := types - affix.get(m, 0))}
     if not whole.n_hapaxes:
         return Share(*np.full((4, len(part)), np.nan))
-    if not rest:
-        return Share(np.ones_like(part), *np.zeros((3, len(part))))
-    own, other = _count(_seen_once, affix, part), _count(_seen_once, Spectrum(rest), part)
+    frequencies, rest = whole.arrays[0], whole.arrays[1].copy()
+    rest[np.searchsorted(frequencies, affix.arrays[0])] -= affix.arrays[1]
+    own = _count(_seen_once, *affix.arrays, part)
+    other = _count(_seen_once, frequencies, rest, part)
     hapaxes = (own.total + other.total).clip(1e-100)[:, None]
     share = own.total[:, None] / hapaxes
     # One more of the counted tokens makes the part a smaller fraction of the corpus.
@@ -74,15 +74,14 @@ def share_of_hapaxes(affix: Spectrum, whole: Spectrum, part: Floats, *, own_toke
 
 
 def _per_token(chance: Chance, spectrum: Spectrum, tokens: Floats) -> Share:
-    count = _count(chance, spectrum, tokens / spectrum.n_tokens)
+    count = _count(chance, *spectrum.arrays, tokens / spectrum.n_tokens)
     variance = (count.effects - count.drift / spectrum.n_tokens) ** 2 @ count.tokens
     step = np.full(len(tokens), 1 / (spectrum.n_tokens + 1))
     share = (count.total / tokens).clip(0, 1)
     return Share(share, variance / tokens**2, step, count.squares / tokens**2)
 
 
-def _count(chance: Chance, spectrum: Spectrum, part: Floats) -> _Count:
-    frequencies, types = spectrum.arrays
+def _count(chance: Chance, frequencies: Floats, types: Floats, part: Floats) -> _Count:
     chances, before = (chance(m, part[:, None]) for m in (frequencies, frequencies - 1))
     return _Count(chances @ types, chances - before, frequencies * types, chances**2 @ types)
 

@@ -74,6 +74,7 @@ def test_only_one_table_says_what_the_whole_corpus_is(tmp_path):
         ("a.spc", "m\tVm\n", "no word"),
         ("a.spc", "1\t5\n2\t4\n", "no header"),
         ("a.csv", "affix,word,count\nbar,,2\n", "line 2.*no word"),
+        ("a.csv", "affix,word\nbar,a\nBAR,b\n", "nearly the same"),
         ("a.csv", "affix,word,Anzahl\nbar,a,2\nbar,b,1\n", "name it count"),
     ],
 )
