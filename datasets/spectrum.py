@@ -126,7 +126,8 @@ class Spectra(Mapping[str, Spectrum]):
     def checksum(self) -> str:
         """SHA-256 of the content, whatever file it was read from."""
         parts = [(name, list(own.items())) for name, own in self.items()]
-        return hashlib.sha256(repr([parts, dict(self.whole or {})]).encode()).hexdigest()
+        whole = list(self.whole.items()) if self.whole else []
+        return hashlib.sha256(repr([parts, whole]).encode()).hexdigest()
 
     def find(self, affix: str) -> list[str]:
         """The names that an affix stands for: `-ness` or `ness` for `ness:A>N` and `ness:N>N`."""

@@ -106,8 +106,8 @@ class Growth:
         own = self.spectra[affix]
         if sizes is None:
             inside = np.geomspace(min(10, own.n_tokens), own.n_tokens, 40)
-            further = own.n_tokens * np.linspace(1, 2, 6) if own.n_types >= MIN_TYPES else []
-            sizes = np.unique(np.append(inside, further if model else []).round())
+            furthest = 2 if model and own.n_types >= MIN_TYPES else 1
+            sizes = np.unique(np.append(inside, own.n_tokens * np.linspace(1, furthest, 6)).round())
         columns = {key: np.full(len(sizes), np.nan) for key in _COLUMNS}
         method = np.full(len(sizes), "too few tokens", object)
 
@@ -154,4 +154,5 @@ def _interpolated(
     # Counts that were observed are given exactly, with no error of rounding.
     for name, count in {"types": own.n_types, "hapaxes": own.n_hapaxes}.items():
         columns[name][sizes == own.n_tokens] = count
+    columns["types_low"] = columns["types_low"].clip(columns["types"].clip(max=1))
     return columns | novelty.columns("P") | share.columns("P_star")

@@ -77,7 +77,7 @@ class PitmanYor(GrowthModel):
         """A grid that closes in on the points whose deviance is within `rise` of the least."""
         box = _BOX
         for _ in range(_MOST_ZOOMS):
-            axes = np.linspace(*box, _SIDE).T
+            axes = np.linspace(box[0], box[1], _SIDE).T
             points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
             deviances = -2 * self._log_likelihood(axes[0, :, None], np.exp(axes[1])).ravel()
             deviances -= deviances.min()
