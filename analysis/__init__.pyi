@@ -15,6 +15,10 @@ from .evaluation import predictive_check as predictive_check
 from .evaluation import rank_evidence as rank_evidence
 from .fit_summary import plot_traces as plot_traces
 from .fit_summary import summarize as summarize
+from .lnre.contrasts import compare_productivity as compare_productivity
+from .lnre.fitting import fit_growth as fit_growth
+from .lnre.growth import growth_curves as growth_curves
+from .lnre.report import productivity_report as productivity_report
 from .morphology import morphology_report as morphology_report
 from .paradigms import complexity as complexity
 from .paradigms import complexity_report as complexity_report

@@ -23,7 +23,7 @@ MEASURES = {"P": "novel_given_affix", "P_star": "affix_given_novel"}
 """Each of Baayen's statistics, and the probability that it estimates."""
 
 
-def baayen(corpus: Corpus) -> pd.DataFrame:
+def baayen(corpus: Corpus, tokens: int | None = None, interval: float = 0.95) -> pd.DataFrame:
     """Baayen's (1992) statistics for each affix. A word belongs to the affix at its top.
 
     P is the affix's hapaxes over its tokens, and P* its hapaxes over all the corpus's hapaxes.
@@ -31,7 +31,13 @@ def baayen(corpus: Corpus) -> pd.DataFrame:
     >>> words = Corpus({"(N (A good) ness)": 3, "(N (A kind) ness)": 1, "(A good)": 1})
     >>> baayen(words).loc["ness:A>N", ["P", "P_star"]].tolist()
     [0.25, 0.5]
+
+    With `tokens`, each affix is taken at that many of its own, as in `growth_curves`.
     """
+    if tokens is not None:
+        from .lnre.growth import at_tokens
+
+        return at_tokens(corpus, tokens, interval)
     counts = corpus.counts
     names = pd.Index([affix_name(tree) for tree in corpus], name="affix", dtype=object)
     words = pd.DataFrame({"tokens": counts, "types": 1, "hapaxes": 1 * (counts == 1)}, names)

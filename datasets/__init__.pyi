@@ -14,6 +14,9 @@ from .paradigms import Paradigms as Paradigms
 from .paradigms import read_paradigms as read_paradigms
 from .registry import available as available
 from .registry import load as load
+from .spectrum import Spectra as Spectra
+from .spectrum import Spectrum as Spectrum
+from .spectrum_files import read_spectra as read_spectra
 from .speech import Speech as Speech
 from .speech import read_tagged as read_tagged
 from .strings import Strings as Strings

@@ -224,6 +224,15 @@ job("predictive check", lambda sample: analysis.predictive_check(
 ))
 job("suffix order", lambda fit: analysis.suffix_ordering([fit], fit.corpus))
 job("wug test", lambda verbs: analysis.wug_test([models.FullListing()], "wug", verbs, **SHORT))
+job("growth curves", lambda corpus: (
+    analysis.growth_curves(datasets.Spectra.from_corpus(corpus)),
+    analysis.compare_productivity(corpus, against=corpus),
+    analysis.fit_growth(datasets.Spectrum.from_counts(corpus.counts)),
+))
+job("read spectra", lambda words, out: (
+    words.to_frame().assign(affix="all").to_csv(out / "affixes.csv", index=False),
+    datasets.read_spectra(out / "affixes.csv"),
+))
 job("pictures", pictures)
 job("write a report", write_report)
 job("segmentation scores", lambda strings: analysis.segmentation_scores(strings, list(strings)))
@@ -242,6 +251,7 @@ command("fit", "inference.fit analysis.summarize", lambda trees_file: [
 command("compare", "analysis.compare", lambda trees_file: [trees_file, *RUN])
 command("evaluate", "analysis.evaluate", lambda sample_file: [sample_file, "--particles=8", *RUN])
 command("derivation", "analysis.derivation_report", lambda trees_file: [trees_file, *RUN])
+command("productivity", "analysis.productivity_report", lambda trees_file: [trees_file])
 command("novelty", "analysis.held_out_novelty", lambda trees_file, scaled: [
     trees_file, f"--sample-size={scaled(20_000)}", *RUN
 ])
