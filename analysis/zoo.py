@@ -28,7 +28,7 @@ NAMES = {
     "affix-grammar": "AffixGrammar",
 }
 FIVE = tuple(NAMES)[:5]
-_TREE_OPTIONS = {"seating", "grammar", "kernel", "keep"}
+_TREE_OPTIONS = {"seating", "grammar", "vocabulary", "kernel", "keep"}
 
 
 def theories(names: Iterable[str] = FIVE, **settings: Any) -> list[Any]:

@@ -38,6 +38,7 @@ def log_evidence(
     *,
     seed: int = 0,
     grammar: Grammar | None = None,
+    vocabulary: str | None = None,
     particles: int | None = None,
     runs: int = 8,
     kernel: str | None = None,
@@ -66,7 +67,7 @@ def log_evidence(
     best = best_kernel(model)
     kernel = best if kernel is None else kernel
     require_one_of("kernel", kernel, *dict.fromkeys([best, GENERIC]))
-    grammar = base_grammar(model, corpus, grammar)
+    grammar = base_grammar(model, corpus, grammar, vocabulary)
     if kernel == CLOSED_FORM:
         from ..closed_form.fits import ParsingFit
 
