@@ -13,6 +13,7 @@ import xarray as xr
 from .mixing import r_hat_and_ess
 
 R_HAT_LIMIT = 1.05
+LEAST_ESS = 100
 MIN_DRAWS = 20
 _VALUES_AT_ONCE = 500_000
 
@@ -39,14 +40,17 @@ class Convergence:
 
     @property
     def converged(self) -> bool:
-        """Whether every R-hat is within the limit."""
-        return self.r_hat <= R_HAT_LIMIT
+        """Whether every R-hat is within its limit, and every effective size large enough."""
+        return self.r_hat <= R_HAT_LIMIT and self.ess >= LEAST_ESS
 
     def __str__(self) -> str:
         if self.table.empty:
             return f"NOT converged: fewer than {MIN_DRAWS} draws"
         if self.converged:
             return f"converged: R-hat at most {self.r_hat:.3f}, ESS at least {self.ess:.0f}"
+        if self.r_hat <= R_HAT_LIMIT:
+            worst = self.table["ess_bulk"].idxmin()
+            return f"NOT converged: ESS of {worst} is {int(self.ess)}, below {LEAST_ESS}"
         worst = self.table["r_hat"].idxmax()
         return f"NOT converged: R-hat of {worst} is {self.r_hat:.3f}, above {R_HAT_LIMIT}"
 
@@ -94,5 +98,5 @@ def diagnose(posterior: xr.Dataset) -> Convergence:
         # A quantity that the data fix has no variance, and so no R-hat.
         constant = np.ptp(draws, axis=(1, 2)) <= 1e-12 * np.abs(draws[:, 0, 0])
     r_hat = np.where(constant, 1.0, np.where(np.isnan(r_hat), np.inf, r_hat))
-    ess = np.where(constant, draws[0].size, ess)
+    ess = np.where(constant, max(draws[0].size, LEAST_ESS), ess)
     return Convergence(pd.DataFrame(dict(zip(columns, (r_hat, ess), strict=True)), index=names))

@@ -27,7 +27,8 @@ from .forest import unknown_rules
 Trees = Tree | str | Iterable[Tree | str]
 
 LEXICON_COLUMNS = ["fragment", "category", "customers", "tables", "probability"]
-MONITORED_AFFIXES = 10
+LEAST_CUSTOMERS = 5
+"""A piece is in use if it has so many on average in some chain."""
 
 
 class GrammarFit(Fit, ParsesStrings):
@@ -197,13 +198,14 @@ def affix_productivity(posterior: xr.Dataset) -> xr.Dataset:
 
 
 def monitored(posterior: xr.Dataset) -> xr.Dataset:
-    """The log joint, the table count, and the novelty of the ten largest suffixes and affixes."""
-    names = [str(name) for name in posterior["affix"].values]
-    suffixes = [name for name in names if "-:" not in name][:MONITORED_AFFIXES]
-    largest = list(dict.fromkeys([*names[:MONITORED_AFFIXES], *suffixes]))
-    return posterior[["log_joint", "n_tables", "novel_given_affix"]].isel(
-        affix=[*map(names.index, largest)]
-    )
+    """All that a report shows: totals, hyperparameters, every affix, and the pieces in use."""
+    totals = ["log_joint", "n_tables", "novel_mass", "discount", "concentration"]
+    watched = posterior[[name for name in totals if name in posterior]]
+    watched = watched.assign(affix_productivity(posterior))
+    if "customers" in posterior:
+        in_use = posterior["customers"].mean("draw").max("chain") >= LEAST_CUSTOMERS
+        watched["customers"] = posterior["customers"].isel(piece=in_use.values)
+    return watched
 
 
 def analyses_table(ways: Iterable[tuple[Sequence[Tree], float]], log_total: float) -> pd.DataFrame:

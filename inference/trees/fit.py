@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -43,8 +44,6 @@ class TreeFit(SampledFit, GrammarFit):
         self.sampler = TreeKernel(model, corpus, grammar, seating, keep)
         # A run that cannot converge should end in minutes, and say so.
         self.max_default_draws = int(np.clip(1.5e8 / len(self.sampler.nodes), 300, 8000))
-        if seating == "by_token":
-            self.default_warmup = 400
 
     @property
     def n_states(self) -> int:
@@ -71,7 +70,7 @@ class TreeFit(SampledFit, GrammarFit):
 
     def analyses(self, tree: Tree | str, *, made_up: bool = False) -> pd.DataFrame:
         (word,) = as_words(tree)
-        layout = self._layout(self._made_up_rules([word]) if made_up else ())
+        layout = self._layout(self._made_up_rules([word], made_up))
         (total,) = self.log_prob(word, made_up=made_up)
         if total == -np.inf:
             return analyses_table([], total)
@@ -87,6 +86,13 @@ class TreeFit(SampledFit, GrammarFit):
     def automaton(self, state: int) -> Automaton:
         snapshot, roots = self.snapshots[state], self.sampler.roots.weights
         return prediction.automaton(self._with_unheard, snapshot, roots)
+
+    def adopt(self, contents: Contents) -> Self:
+        recorded = contents.header["run"]["variables"]
+        if recorded and "customers" not in recorded:
+            # Format 1 recorded no pieces, and all draws of a chain must hold the same.
+            self.sampler.watched = None
+        return super().adopt(contents)
 
     def describe(self) -> Contents:
         contents = super().describe()

@@ -32,10 +32,14 @@ from .layout import Layout, run_pass
 from .paradigms import find_paradigms, reseat_paradigms
 from .piece_moves import move_pieces
 from .pieces import find_pieces
+from .regrowth import regrow_pieces, regrowth_chances
 from .starts import choose_start
 from .state import NONE, State
+from .watched import Watched
 
-P = dict(trials=7, frequent=1, deep=2, effort=2) | json.loads(os.environ.get("P", "{}"))
+P = dict(trials=7, frequent=1, deep=2, effort=2, least=2000, regrow=0.4) | json.loads(
+    os.environ.get("P", "{}")
+)
 FREQUENT = 8
 TURNS = 4
 """Nested closed classes mix slowest, so beside them most words move once in so many iterations."""
@@ -87,8 +91,12 @@ class TreeKernel(Kernel[ChainState]):
         self._in_turn, hapaxes = np.split(self.moving, [moving[:recurring].sum()])
         self._always = np.concatenate([hapaxes, *[rare] * (2 if helps else 0)])
         pieces = find_pieces(forest, self.counts)
+        self.watched: Watched | None = Watched(corpus, sizes, pieces)
         shared = (np.diff(pieces.starts) > 1) & self.by_token & can_halt
         self.pieces = pieces.where(np.flatnonzero(shared))
+        budget = max(P["least"], P["regrow"] * len(self.moving))
+        self.regrowth = regrowth_chances(forest, self.counts, self.pieces, budget)
+        self._most_regrown = int(self.pieces.tokens[self.regrowth > 0].max(initial=0))
         self.paradigms = find_paradigms(forest, self.counts)
         settings, self.closed_classes = self.layout.model, []
         if (settings.restaurants, settings.base) == ("category", "recursive"):
@@ -109,7 +117,7 @@ class TreeKernel(Kernel[ChainState]):
         """A state with nobody seated."""
         spare = len(self.nodes)
         room = (pairs + 2 * (spare - len(self.words)), tables + spare, int(self.room.sum()))
-        seats = self.layout.empty_state(self.words, self.nodes, *room)
+        seats = self.layout.empty_state(self.words, self.nodes, *room, self._most_regrown)
         seats.meta["by_token"] = self.by_token
         state = ChainState(seats, self.layout.hyperparameters.nodes.copy())
         apply_hyperparameters(seats, state.nodes)
@@ -163,6 +171,12 @@ class TreeKernel(Kernel[ChainState]):
                 move_pieces, state.seats, numbers, self.pieces, float(P["effort"]), rng
             )
 
+    def regrow(self, state: ChainState, rng: Generator) -> None:
+        """By token: seat afresh all the tokens of some pieces that fit few words."""
+        times = (self.regrowth + rng.random(len(self.regrowth))).astype(np.int64)
+        if len(numbers := np.repeat(np.arange(len(times)), times)):
+            state.seats = run_pass(regrow_pieces, state.seats, numbers, self.pieces, rng)
+
     def move_paradigms(self, state: ChainState, rng: Generator, turn: slice = slice(None)) -> None:
         """The further moves that inflected words need by type."""
         if state.seats.meta["can_halt"] and len(self.paradigms.words):
@@ -201,6 +215,7 @@ class TreeKernel(Kernel[ChainState]):
         if self.by_token:
             self.move_slow_words(state, rng)
             self.move_pieces(state, rng)
+            self.regrow(state, rng)
         else:
             self.move_paradigms(state, rng, turn)
             self.move_bodies(state, rng, slice(iteration % BODY_TURNS, None, BODY_TURNS))
@@ -235,18 +250,25 @@ class TreeKernel(Kernel[ChainState]):
             "concentration": concentrations[:count],
             **(stems if processes > count else {}),
             **{names[node].removeprefix("seat/"): values[node] for node in shared},
+            **({"customers": self.watched.customers(seats)} if self.watched else {}),
             **self.novelty.observe(self.roots.weights, scores, self._rule_masses(seats)),
         }
 
     def dims(self) -> Mapping[str, Sequence[str]]:
         by_restaurant = dict.fromkeys(["tables", "discount", "concentration"], ("restaurant",))
         by_category = dict.fromkeys(["stem_discount", "stem_concentration"], ("stem_category",))
-        return {**by_restaurant, **by_category, **self.novelty.dims}
+        return {**by_restaurant, **by_category, "customers": ("piece",), **self.novelty.dims}
 
     def coords(self) -> Mapping[str, Sequence[Any]]:
         labels = [self.layout.grammar.affixes.get(key, str(key)) for key in self._keys]
         stems = self.layout.grammar.open_categories
-        return {"restaurant": labels, "stem_category": stems, "affix": self.novelty.names}
+        pieces = self.watched.names if self.watched else ()
+        return {
+            "restaurant": labels,
+            "piece": pieces,
+            "stem_category": stems,
+            "affix": self.novelty.names,
+        }
 
     def monitored(self, posterior: xr.Dataset) -> xr.Dataset:
         return base.monitored(posterior)

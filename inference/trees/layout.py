@@ -130,8 +130,13 @@ class Layout:
         words["repeats"] = np.bincount(distinct, minlength=len(sizes)) < sizes
         return words, nodes
 
-    def empty_state(self, words: Any, nodes: Any, pairs: int, tables: int, slots: int) -> State:
-        """A state with nobody seated, and room for that many more pairs, tables and slots."""
+    def empty_state(
+        self, words: Any, nodes: Any, pairs: int, tables: int, slots: int, regrown: int = 0
+    ) -> State:
+        """A state with nobody seated, and room for that many more pairs, tables and slots.
+
+        One move may seat `regrown` tokens afresh.
+        """
         rules, largest = len(self.rules), int(words["nodes"].max(initial=1))
         meta = np.zeros(1, records.META)
         meta["per_rule"] = self.model.restaurants == "rule"
@@ -149,6 +154,7 @@ class Layout:
         cells = (
             0 if last is None else last["first_cell"] + (slots - last["first_slot"]) * last["nodes"]
         )
+        changes = 10 * (max(MOST_PARTS, MOST_FORMS) * (largest + 1) + regrown * SMALL_WORD)
         state = State(
             meta=meta,
             words=words.copy(),
@@ -165,7 +171,7 @@ class Layout:
             matches=np.zeros(16 * largest + 2 ** (SMALL_WORD + 2), records.MATCH),
             work=np.zeros(largest, records.WORK),
             values=np.zeros(2 * largest, records.VALUE),
-            log=np.zeros(8 * max(MOST_PARTS, MOST_FORMS) * (largest + 1), records.ENTRY),
+            log=np.zeros(changes, records.ENTRY),
         )
         return _measured(state)
 

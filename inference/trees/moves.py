@@ -11,7 +11,7 @@ from .counts import finish
 from .inside import analysis_chance, inside, row, sample_cuts
 from .scaled import ONE, ZERO, Scaled, by, over, ratio, rising, times
 from .seats import choices, move_word
-from .slots import find_slot, slot_of_random_token, take_slot, transfer
+from .slots import find_slot, slot_of_random_token, take_cells, transfer
 from .state import NONE, State
 from .store import intern_analysis
 
@@ -35,8 +35,14 @@ def seat_analysis(s: State, nodes: int, block: int, weigh: bool, rng: Generator)
 @helper
 def unseat_slot(s: State, word: int, slot: int, block: int, weigh: bool, rng: Generator) -> Scaled:
     """Unseat a block, and return what `seat_analysis` would have for putting it back."""
-    nodes = s.words[word].nodes
-    take_slot(s, word, slot)
+    take_cells(s, word, slot)
+    return unseat_analysis(s, s.words[word].nodes, block, weigh, rng)
+
+
+@helper
+def unseat_analysis(s: State, nodes: int, block: int, weigh: bool, rng: Generator) -> Scaled:
+    """The same for the cuts in hand."""
+    intern_analysis(s, nodes)
     weight = move_word(s, nodes, -block, weigh, rng)
     if not weigh or weight == ZERO:
         return weight

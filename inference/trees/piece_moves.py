@@ -17,7 +17,7 @@ from ..numerics.jit import compiled, helper, inline
 from .counts import FRESH, TABLE, finish, new_table, record
 from .inside import inside
 from .moves import accepts
-from .pieces import MOST_NODES, Pieces
+from .pieces import MOST_NODES, Pieces, lowest_bit
 from .rows import view
 from .scaled import ONE, ZERO, Scaled, by, times
 from .seats import choices, move_fragment
@@ -79,10 +79,7 @@ def _has(bits: int, node: int) -> bool:
 
 @inline
 def _root(pieces: Pieces, place: int) -> int:
-    root = 0
-    while not _has(pieces.covered[place], root):
-        root += 1
-    return root
+    return lowest_bit(pieces.covered[place])
 
 
 @inline
@@ -179,7 +176,6 @@ def _find_sites(
             if cuts & variables != variables:
                 if fresh == NONE or cuts & (covered | variables):
                     continue
-                take_nodes(s, number)
                 take_slot(s, number, slot)
                 way, tokens = fresh, _tokens_alone(s, pieces, place, tokens, rng)
             if tokens:
@@ -327,7 +323,6 @@ def _deal(
             while point >= after[target]:
                 target, point = target + 1, point - max(after[target], 0)
             after[target], leaving = after[target] - 1, leaving - 1
-            take_nodes(s, number)
             take_slot(s, number, slot)
             if way == fresh:
                 _make_tables(s, pieces, place, -1)

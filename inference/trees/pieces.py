@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..grammar.automaton import Ints
 from ..grammar.forest import Forest
+from ..numerics.jit import inline
 from .state import NONE, SMALL_WORD
 
 MOST_NODES = 4
@@ -36,6 +37,15 @@ class Pieces(NamedTuple):
         starts = np.append(0, np.cumsum(places[chosen]))
         columns = (self.words[kept], self.covered[kept], self.variables[kept])
         return Pieces(starts, *columns, self.tokens[chosen])
+
+
+@inline
+def lowest_bit(bits: int) -> int:
+    """The first node of a set."""
+    node = 0
+    while not bits >> node & 1:
+        node += 1
+    return node
 
 
 def find_pieces(forest: Forest, counts: Ints) -> Pieces:

@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from ..numerics.jit import helper, inline
 from .state import NONE, State
-from .store import intern_analysis
+from .store import intern_analysis, take_nodes
 
 
 @inline
@@ -13,12 +13,19 @@ def first_cell(s: State, number: int, slot: int) -> int:
     return int(s.words[number].first_cell + slot * s.words[number].nodes)
 
 
-@helper
-def take_slot(s: State, number: int, slot: int) -> None:
-    """Take one of the analyses of the word in hand."""
+@inline
+def take_cells(s: State, number: int, slot: int) -> None:
+    """Take the cuts and tables of one of the analyses of the word in hand."""
     first = first_cell(s, number, slot)
     for at in range(s.words[number].nodes):
         s.work[at].cut, s.work[at].table = s.cells[first + at].cut, s.cells[first + at].table
+
+
+@helper
+def take_slot(s: State, number: int, slot: int) -> None:
+    """Take a word in hand, with the fragments of one of its analyses."""
+    take_nodes(s, number)
+    take_cells(s, number, slot)
     intern_analysis(s, s.words[number].nodes)
 
 

@@ -9,6 +9,8 @@ MOST_PARTS = 32
 """The most tables that one move opens for one fragment."""
 MOST_FORMS, SMALL_WORD = 16, 8
 """The most words in a paradigm that moves as one, and the most nodes in each."""
+MOST_REGROWN = 2048
+"""The most tokens that are seated afresh in one move."""
 POOLS = ("matches", "pairs", "tables")
 """The arrays that grow. `lacking` says which one a pass found too small."""
 
