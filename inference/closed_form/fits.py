@@ -201,11 +201,12 @@ class ParsingFit(ClosedFormFit):
     @cached_property
     def posterior(self) -> xr.Dataset:
         def chain(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
-            values, log_joint = np.zeros((self.draws, 2, len(stems))), self._log_urns
+            values = np.zeros((self.draws, 2, len(stems)))
+            log_joint = np.full(self.draws, self._log_urns)
             for at, (own, stream) in enumerate(zip(stems, rng.spawn(len(stems)), strict=True)):
                 values[:, 0, at], values[:, 1, at] = drawn = own.draw(self.draws, stream)
-                log_joint = log_joint + own.log_joint(*drawn)
-            for (d, c), joint in zip(values, np.broadcast_to(log_joint, self.draws), strict=True):
+                log_joint += own.log_joint(*drawn)
+            for (d, c), joint in zip(values, log_joint, strict=True):
                 rules = self._chances(d, c, rng.standard_gamma)
                 draw = self._observe(rng.dirichlet(self.roots.prior + self.roots.counts), rules)
                 own_values = {"stem_discount": d, "stem_concentration": c} if stems else {}
@@ -341,7 +342,7 @@ class ExemplarFit(ClosedFormFit):
             prior, groups = self._prior(made_up), categories
             counted = prior
         weights = counted + self._memory.by_rule(self._memory.node_weights, len(counted))
-        return prior, np.bincount(groups, weights)[categories]
+        return prior, np.bincount(groups, weights).astype(float)[categories]
 
     def _log_probs(self, forest: Forest, made_up: Sequence[Tree] = ()) -> Floats:
         return self._memory.log_probs(forest, *self._scoring(made_up))

@@ -69,7 +69,8 @@ class StemPosterior:
         if not self.total:
             return np.zeros_like(discount)
         log_c = np.log(concentration)
-        return self._log_density(discount, log_c) - log_c * (self.fixed.concentration is None)
+        density = self._log_density(discount, log_c)
+        return density - log_c if self.fixed.concentration is None else density
 
     @cached_property
     def typical(self) -> tuple[float, float]:
