@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::wuglab.inference.ConvergenceWar
 
 def test_held_out_scores_are_paired_over_tokens_on_the_shared_grammar():
     scores = analysis.held_out(CLOSED, WORDS, TEST).tables["scores"]
-    grammar = Grammar.from_trees(WORDS, TEST)
+    grammar = Grammar.from_trees(WORDS, TEST).opened()
     tokens = [tree for tree, count in TEST.items() for _ in range(count)]
     own = {m.name: inference.fit(m, WORDS, grammar=grammar).log_prob(tokens) for m in CLOSED}
     best, second = (own[name] for name in scores.index)
@@ -79,7 +79,7 @@ def test_shape():
 )
 def test_a_replicates_words_have_the_predictive_probabilities(model, kernel):
     corpus = Corpus({"(N (A good) ness)": 6, "(N (A kind) th)": 1, "(A warm)": 2})
-    fit = inference.fit(model, corpus, kernel=kernel, **QUICK)
+    fit = inference.fit(model, corpus, vocabulary="closed", kernel=kernel, **QUICK)
     said = Counter(word for c in replicate(fit, 4, 1000, np.random.default_rng(0)) for word in c)
     shares = np.array([*said.values()]) / said.total()
     assert shares == pytest.approx(np.exp(fit.log_prob(list(said))), abs=0.025)
