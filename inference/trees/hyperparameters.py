@@ -10,6 +10,9 @@ from ..numerics.jit import compiled
 from .rows import view
 from .state import NONE, State
 
+SLICES = 3
+"""A discount and its concentration are strongly correlated, and one slice moves each alone."""
+
 
 @compiled
 def histograms(state: State) -> hyper.Histograms:
@@ -46,5 +49,7 @@ def apply_hyperparameters(state: State, nodes: Any) -> None:
 @compiled
 def resample_hyperparameters(state: State, nodes: Any, rng: Generator) -> None:
     """Slice-sample what is learned, given the sizes of the tables."""
-    hyper.resample(nodes, histograms(state), rng)
+    seating = histograms(state)
+    for _ in range(SLICES):
+        hyper.resample(nodes, seating, rng)
     apply_hyperparameters(state, nodes)

@@ -32,12 +32,12 @@ from .layout import Layout, run_pass
 from .paradigms import find_paradigms, reseat_paradigms
 from .piece_moves import move_pieces
 from .pieces import find_pieces
-from .regrowth import regrow_pieces, regrowth_chances
+from .regrowth import plan_regrowth, regrow_pieces
 from .starts import choose_start
 from .state import NONE, State
 from .watched import Watched
 
-P = dict(trials=7, frequent=1, deep=2, effort=2, least=2000, regrow=0.4) | json.loads(
+P = dict(trials=7, frequent=1, deep=2, effort=2, many=20, race=1, least=2000, regrow=0.4) | json.loads(
     os.environ.get("P", "{}")
 )
 FREQUENT = 8
@@ -92,11 +92,10 @@ class TreeKernel(Kernel[ChainState]):
         self._always = np.concatenate([hapaxes, *[rare] * (2 if helps else 0)])
         pieces = find_pieces(forest, self.counts)
         self.watched: Watched | None = Watched(corpus, sizes, pieces)
-        shared = (np.diff(pieces.starts) > 1) & self.by_token & can_halt
-        self.pieces = pieces.where(np.flatnonzero(shared))
+        self.pieces = pieces.shared(np.full(len(pieces.words), self.by_token and can_halt), self.counts)
         budget = max(P["least"], P["regrow"] * len(self.moving))
-        self.regrowth = regrowth_chances(forest, self.counts, self.pieces, budget)
-        self._most_regrown = int(self.pieces.tokens[self.regrowth > 0].max(initial=0))
+        self.regrown, self.regrowth = plan_regrowth(forest, self.counts, self.pieces, budget)
+        self._most_regrown = int(self.regrown.tokens[self.regrowth > 0].max(initial=0))
         self.paradigms = find_paradigms(forest, self.counts)
         settings, self.closed_classes = self.layout.model, []
         if (settings.restaurants, settings.base) == ("category", "recursive"):
@@ -158,15 +157,17 @@ class TreeKernel(Kernel[ChainState]):
             self.moving[self.counts[self.moving] >= FREQUENT],
             self.moves & ~sweeps.RESEAT,
         )
-        state.seats = run_pass(sweeps.move_tokens, state.seats, words, share, moves, rng)
+        if P["frequent"]:
+            state.seats = run_pass(sweeps.move_tokens, state.seats, words, share, moves, rng)
         nodes = self.words["nodes"]
         deep = np.flatnonzero((nodes > 2) & (nodes < 8) & (self.counts < FREQUENT))
-        if state.seats.meta["can_halt"] and 3 * len(deep) < len(nodes):
+        if state.seats.meta["can_halt"] and P["deep"]:
             self.sweep(state, np.tile(deep, P["deep"]), rng)
 
     def move_pieces(self, state: ChainState, rng: Generator) -> None:
         """By token: move each piece that several words share, with all of them."""
-        if len(numbers := np.arange(len(self.pieces.tokens))):
+        chances = np.diff(self.pieces.starts) / P["many"]
+        if len(numbers := np.flatnonzero(rng.random(len(chances)) < chances)):
             state.seats = run_pass(
                 move_pieces, state.seats, numbers, self.pieces, float(P["effort"]), rng
             )
@@ -175,7 +176,7 @@ class TreeKernel(Kernel[ChainState]):
         """By token: seat afresh all the tokens of some pieces that fit few words."""
         times = (self.regrowth + rng.random(len(self.regrowth))).astype(np.int64)
         if len(numbers := np.repeat(np.arange(len(times)), times)):
-            state.seats = run_pass(regrow_pieces, state.seats, numbers, self.pieces, rng)
+            state.seats = run_pass(regrow_pieces, state.seats, numbers, self.regrown, rng)
 
     def move_paradigms(self, state: ChainState, rng: Generator, turn: slice = slice(None)) -> None:
         """The further moves that inflected words need by type."""

@@ -87,16 +87,17 @@ def shift_tokens(s: State, number: int, rng: Generator) -> None:
     """By token: move d tokens from one of a word's analyses to another.
 
     The source is uniform over the k analyses in use. The target has one cut changed, or all drawn
-    afresh, and d has a heavy-tailed law that ignores the state, so both are symmetric. The ratio is
-    (π'/q') / (π/q) · k/k' · x! x'! / ((x − d)! (x' + d)!).
+    afresh, and d is a few, nearly all or anything between, by a law that ignores the state. So both
+    are symmetric, and the ratio is (π'/q') / (π/q) · k/k' · x! x'! / ((x − d)! (x' + d)!).
     """
     word = s.words[number]
     source = int(rng.random() * word.slots)
-    point = rng.random()
-    if rng.random() < 0.5:
+    point, law = rng.random(), rng.random()
+    block = int(1.0 / (1.0 - point * word.tokens / (word.tokens + 1.0)))
+    if law < 0.3:
         block = int((word.tokens + 1.0) ** point)
-    else:
-        block = int(1.0 / (1.0 - point * word.tokens / (word.tokens + 1.0)))
+    elif law < 0.6:
+        block = word.tokens + 1 - block
     staying = s.slots[word.first_slot + source].tokens - block
     if staying < 0:
         return

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..grammar.automaton import Ints
 from ..grammar.forest import Forest
@@ -30,13 +31,29 @@ class Pieces(NamedTuple):
     tokens: Ints
     """The tokens of each piece's words."""
 
-    def where(self, chosen: Ints) -> "Pieces":
-        """The pieces with these numbers, which must ascend."""
-        places = np.diff(self.starts)
-        kept = np.repeat(np.isin(np.arange(len(places)), chosen), places)
-        starts = np.append(0, np.cumsum(places[chosen]))
+    @property
+    def owners(self) -> Ints:
+        """The piece of each place."""
+        return np.repeat(np.arange(len(self.tokens)), np.diff(self.starts))
+
+    def shared(self, kept: NDArray[np.bool_], counts: Ints) -> "Pieces":
+        """The pieces that fit at two or more of these places, with those places alone."""
+        kept = kept & (np.bincount(self.owners, kept)[self.owners] > 1)
+        owners = np.unique(self.owners[kept], return_inverse=True)[1]
         columns = (self.words[kept], self.covered[kept], self.variables[kept])
-        return Pieces(starts, *columns, self.tokens[chosen])
+        return Pieces.of(owners, *columns, counts=counts)
+
+    def joined(self, other: "Pieces") -> "Pieces":
+        """These pieces, and then the others."""
+        starts = np.append(self.starts[:-1], other.starts + self.starts[-1])
+        return Pieces(starts, *map(np.append, self[1:], other[1:]))
+
+    @staticmethod
+    def of(owners: Ints, words: Ints, covered: Ints, variables: Ints, *, counts: Ints) -> "Pieces":
+        """From places in the order of their pieces."""
+        starts = np.append(0, np.cumsum(np.bincount(owners)))
+        tokens = np.bincount(owners, counts[words]).astype(np.int64)
+        return Pieces(starts, words, covered, variables, tokens)
 
 
 @inline
@@ -72,9 +89,8 @@ def find_pieces(forest: Forest, counts: Ints) -> Pieces:
     for column in np.concatenate(spellings).T:
         piece = pd.factorize(piece * (forest.rule.max() + 2) + column)[0]
     order = np.unique(piece * len(counts) + words, return_index=True)[1]
-    starts = np.append(0, np.cumsum(np.bincount(piece[order])))
-    tokens = np.bincount(piece[order], counts[words[order]]).astype(np.int64)
-    return Pieces(starts, words[order], covered_bits[order], variable_bits[order], tokens)
+    columns = (piece, words, covered_bits, variable_bits)
+    return Pieces.of(*(column[order] for column in columns), counts=counts)
 
 
 def _fragments(parents: list[int]) -> Iterator[tuple[int, int]]:

@@ -15,41 +15,53 @@ from .inside import analysis_chance, inside
 from .moves import accepts, propose_cuts, seat_analysis, unseat_analysis
 from .pieces import Pieces, lowest_bit
 from .rows import view
-from .scaled import ONE, ZERO, Scaled, over, plus, times
+from .scaled import ONE, ZERO, Scaled, by, over, plus, times
 from .slots import first_cell, transfer
 from .state import MOST_REGROWN, NONE, SMALL_WORD, State
 from .store import has_room, take_nodes, take_word
 
-FEWEST_TOKENS, MOST_WORDS, LEAST_CHANCE = 6, 24, 0.02
+FEWEST_TOKENS, MOST_WORDS, RARE = 4, 40, 3
+LEAST_CHANCE, MOST_TIMES = 0.02, 4
 FREE, PIECE_FIRST, WORDS_FIRST = range(3)
 """The guides of a proposal: none, a first token that uses the piece, or each word first stored."""
 PLACE, IS_FIRST, OLD_CUTS, NEW_CUTS = range(4)
 """The columns of the list of tokens. Cuts are bits."""
 
 
-def regrowth_chances(forest: Forest, counts: Ints, pieces: Pieces, budget: float) -> Floats:
-    """How often to try each piece, so that about `budget` tokens are regrown in all.
+def plan_regrowth(
+    forest: Forest, counts: Ints, pieces: Pieces, budget: float
+) -> tuple[Pieces, Floats]:
+    """The pieces to regrow, and how often in an iteration, for about `budget` tokens in all.
 
-    A piece can replace its words' own tables only if their counts are about as its first variable
-    would deal them out. These chances affect speed alone.
+    A piece is regrown with all its words and, if it has several rules, also with its rare words
+    alone, which are the first to take it up. The plan affects speed alone.
     """
-    places, tokens = np.diff(pieces.starts), pieces.tokens
-    owner, said = np.repeat(np.arange(len(places)), places), counts[pieces.words]
-    variables = pieces.variables & -pieces.variables
-    fillers = forest.subtree[forest.starts[pieces.words] + np.log2(variables).astype(np.int64)]
-    # The subtrees that can fill one variable are those under the same rule and position.
+    is_rare = (counts[pieces.words] <= RARE) & (np.bitwise_count(pieces.covered) > 1)
+    rare = pieces.shared(is_rare, counts)
+    chances = np.append(_plausibility(forest, counts, pieces), np.ones(len(rare.tokens)))
+    pieces = pieces.joined(rare)
+    fits = (pieces.tokens <= MOST_REGROWN) & (np.diff(pieces.starts) <= MOST_WORDS)
+    chances *= fits & (pieces.tokens >= FEWEST_TOKENS)
+    return pieces, chances * budget / max(chances @ pieces.tokens, budget / MOST_TIMES)
+
+
+def _plausibility(forest: Forest, counts: Ints, pieces: Pieces) -> Floats:
+    """About one if the words' counts are as the piece's first variable would deal them out."""
+    owners, said, tokens = pieces.owners, counts[pieces.words], pieces.tokens
+    first_variable = np.bitwise_count((pieces.variables & -pieces.variables) - 1)
+    fillers = forest.starts[pieces.words] + first_variable
     parents = forest.per_node(forest.starts[:-1]) + np.maximum(forest.parent, 0)
     slots = (forest.rule[parents] * SMALL_WORD + forest.position + 1) * (forest.parent != NONE)
-    slot = slots[forest.starts[pieces.words] + np.log2(variables).astype(np.int64)]
-    misfit = np.full(len(places), np.inf)
+    misfit = np.full(len(tokens), np.inf)
+    # Stored words count a filler once for each type, and computed ones for each token.
     for weights in (np.ones(len(slots)), forest.per_node(counts)):
-        shares = np.bincount(forest.subtree, weights)[fillers] / np.bincount(slots, weights)[slot]
-        surprise = said * np.log(said / (tokens[owner] * np.minimum(shares, 1)))
-        misfit = np.minimum(misfit, np.bincount(owner, surprise, len(places)))
-    chances = np.exp(np.minimum(places * (1 + np.log(tokens) / 2) - misfit, 0)) + LEAST_CHANCE
-    chances *= (tokens >= FEWEST_TOKENS) & (tokens <= MOST_REGROWN) & (places <= MOST_WORDS)
-    scaled: Floats = chances * budget / max(chances @ tokens, budget / 2)
-    return scaled
+        own = np.bincount(forest.subtree, weights)[forest.subtree[fillers]]
+        shares = np.minimum(own / np.bincount(slots, weights)[slots[fillers]], 1)
+        surprise = said * np.log(said / (tokens[owners] * shares))
+        misfit = np.minimum(misfit, np.bincount(owners, surprise, len(tokens)))
+    allowed = np.diff(pieces.starts) * (1 + np.log(tokens) / 2)
+    chances: Floats = np.exp(np.minimum(allowed - misfit, 0)) + LEAST_CHANCE
+    return chances
 
 
 @compiled
@@ -88,9 +100,12 @@ def _regrow(s: State, pieces: Pieces, number: int, tokens: Ints, rng: Generator)
             piece_first = _boost(s, pieces, place, PIECE_FIRST, cuts, total)
         if tokens[token, IS_FIRST]:
             words_first = times(words_first, _boost(s, pieces, place, WORDS_FIRST, cuts, total))
-    before = over(before, plus(ONE, plus(piece_first, words_first)))
+    way_back = piece_first, words_first
 
-    guide, after, words_first = int(3 * rng.random()), ONE, ONE
+    guide, after, words_first = PIECE_FIRST, ONE, ONE
+    eagerness = _eagerness(pieces, tokens, count, OLD_CUTS)
+    if rng.random() >= eagerness:
+        guide = FREE if rng.random() < 0.5 else WORDS_FIRST
     for token in range(count):
         place = tokens[token, PLACE]
         word = s.words[pieces.words[place]]
@@ -111,10 +126,26 @@ def _regrow(s: State, pieces: Pieces, number: int, tokens: Ints, rng: Generator)
         tokens[token, NEW_CUTS] = cuts
         after = times(times(after, total), seat_analysis(s, word.nodes, 1, True, rng))
         after = over(after, analysis_chance(s, word.nodes, 1))
-    accepted = accepts(s, over(after, plus(ONE, plus(piece_first, words_first))), before, rng)
+    after = over(after, _mean_boost(eagerness, piece_first, words_first))
+    eagerness = _eagerness(pieces, tokens, count, NEW_CUTS)
+    accepted = accepts(s, after, over(before, _mean_boost(eagerness, way_back[0], way_back[1])), rng)
     finish(s, accepted)
     if accepted:
         _write_analyses(s, pieces, tokens, count)
+
+
+@helper
+def _eagerness(pieces: Pieces, tokens: Ints, count: int, column: int) -> float:
+    """The chance of the guide that starts with the piece: high if few tokens use it now."""
+    users = 0
+    for token in range(count):
+        users += _obeys(pieces, tokens[token, PLACE], PIECE_FIRST, tokens[token, column])
+    return 0.8 if 4 * users < count else 0.2
+
+
+@inline
+def _mean_boost(eagerness: float, piece_first: Scaled, words_first: Scaled) -> Scaled:
+    return plus(by(piece_first, eagerness), by(plus(ONE, words_first), (1.0 - eagerness) / 2))
 
 
 @helper
@@ -160,6 +191,12 @@ def _demands(pieces: Pieces, place: int, guide: int) -> tuple[int, int]:
 
 
 @inline
+def _obeys(pieces: Pieces, place: int, guide: int, cuts: int) -> bool:
+    cut, grown = _demands(pieces, place, guide)
+    return cuts & cut == cut and cuts & grown == 0
+
+
+@inline
 def _constrain(s: State, pieces: Pieces, place: int, guide: int) -> None:
     cut, grown = _demands(pieces, place, guide)
     for at in range(s.work[0].end):
@@ -177,8 +214,7 @@ def _guided_total(s: State, pieces: Pieces, place: int, guide: int) -> Scaled:
 @helper
 def _boost(s: State, pieces: Pieces, place: int, guide: int, cuts: int, total: Scaled) -> Scaled:
     """How much likelier a guide is to propose these cuts than no guide is."""
-    cut, grown = _demands(pieces, place, guide)
-    if cuts & cut != cut or cuts & grown:
+    if not _obeys(pieces, place, guide, cuts):
         return ZERO
     boost = over(total, _guided_total(s, pieces, place, guide))
     _constrain(s, pieces, place, FREE)
