@@ -127,6 +127,12 @@ class Grammar:
         return tuple(self.stems) if self.open else ()
 
     @cached_property
+    def stem_categories(self) -> frozenset[str]:
+        """The open categories that have stems and no other rules."""
+        stems, rules = self.stems, self.expansions
+        return frozenset(c for c in self.open_categories if len(stems[c]) == len(rules[c]))
+
+    @cached_property
     def markers(self) -> frozenset[str]:
         """The open categories that have one stem and nothing else, and are never a whole word.
 

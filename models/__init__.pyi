@@ -15,6 +15,7 @@ from .places import place as place
 from .primitives import Urn as Urn
 from .primitives import choose_rule as choose_rule
 from .primitives import coin as coin
+from .primitives import vocabulary as vocabulary
 from .priors import Beta as Beta
 from .priors import Gamma as Gamma
 from .priors import LogNormal as LogNormal

@@ -8,7 +8,7 @@ from .base import require_one_of
 from .grammar_model import GrammarModel, Program
 from .memoizer import pitman_yor
 from .places import Slot, expand
-from .primitives import choose_rule, coin
+from .primitives import coin, vocabulary
 from .settings import GrowPrior, Hyperparameter, RulePrior
 
 
@@ -28,13 +28,14 @@ class FragmentGrammar(GrammarModel):
     """One for each "slot" of each rule, or for each "category" of child."""
 
     def program(self, grammar: Grammar) -> Program:
-        rule = choose_rule(grammar, self.rule_prior)
+        rule, or_stem = vocabulary(grammar, self.rule_prior)
         grow = coin(self.grow_prior)
         memoize = pitman_yor(self.discount, self.concentration, self.memoized, name="seat")
 
         def child(slot: Slot) -> Tree:
             # The coin is all that sets this theory apart from full listing.
-            grown = grow(slot if self.coins == "slot" else slot.category)
+            key = slot if self.coins == "slot" else slot.category
+            grown = slot.category in grammar.markers or grow(key)
             return inner(slot.category) if grown else slot.variable
 
         def compute(category: str) -> Tree:
@@ -45,8 +46,8 @@ class FragmentGrammar(GrammarModel):
             return stored(chosen) if chosen.branches else chosen
 
         stored = memoize(lambda chosen: expand(chosen, child))
-        fragment = memoize(compute) if self.restaurants == "category" else rule_first
-        inner = fragment if self.base == "recursive" else compute
+        fragment = or_stem(memoize(compute) if self.restaurants == "category" else rule_first)
+        inner = fragment if self.base == "recursive" else or_stem(compute)
         return fragment
 
     def __post_init__(self) -> None:

@@ -7,7 +7,7 @@ from ..datasets.tree import Tree
 from .grammar_model import GrammarModel, Program
 from .memoizer import pitman_yor
 from .places import expand
-from .primitives import choose_rule
+from .primitives import vocabulary
 from .settings import Hyperparameter, RulePrior
 
 
@@ -20,8 +20,9 @@ class FullListing(GrammarModel):
     memoized: Collection[str] | None = None
 
     def program(self, grammar: Grammar) -> Program:
-        rule = choose_rule(grammar, self.rule_prior)
+        rule, or_stem = vocabulary(grammar, self.rule_prior)
 
+        @or_stem
         @pitman_yor(self.discount, self.concentration, self.memoized, name="seat")
         def fragment(category: str) -> Tree:
             # Every child is stored inside; the fragment grammar flips a coin here.

@@ -12,6 +12,7 @@ from ..datasets.grammar import Grammar
 from ..datasets.tree import Tree
 from .base import Model, require_positive
 from .places import expand, place
+from .primitives import Program as Program
 from .primitives import Urn
 from .settings import (
     check_coin,
@@ -21,9 +22,6 @@ from .settings import (
     plain_weight,
 )
 from .stems import one_vocabulary
-
-Program = Callable[[str], Tree]
-"""A stochastic function from a category to a fragment of that category."""
 
 
 class GrammarModel(Model):

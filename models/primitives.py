@@ -25,9 +25,11 @@ from .settings import (
     rule_weights,
     stem_weights,
 )
-from .stems import A_STEM, Stems, stems_of
+from .stems import IS_STEM, stems_of
 
 Outcome = TypeVar("Outcome")
+Program = Callable[[str], Tree]
+"""A stochastic function from a category to a fragment of that category."""
 
 
 class Urn(Generic[Outcome]):
@@ -99,38 +101,56 @@ class Urns(Generic[Outcome]):
         return self.urn(key)()
 
 
-class OpenRules(Urns[Tree]):
-    """Rule urns in which one outcome stands for every stem, heard or not."""
+def vocabulary(
+    grammar: Grammar, prior: RulePrior = 1.0, name: str = "rule"
+) -> tuple[Program, Callable[[Program], Program]]:
+    """The two ways to start a word, as `rule, or_stem`, for a theory that stores words.
 
-    def __init__(self, make: Callable[[Any], Urn[Any]], stems: Stems) -> None:
-        super().__init__(make)
-        self.stems = stems
+    `rule(category)` draws one of the category's rules that have a variable. `or_stem(function)`
+    is a function of a category that first flips the category's coin "is it a stem?", and returns
+    a stem, heard or new, or else `function(category)`. Put it outside a memoizer: stems have a
+    memory of their own, and chains do not converge if a second one stores them too.
 
-    def __call__(self, key: Any = None) -> Tree:
-        rule: Any = self.urn(key)()
-        return self.stems(key) if rule is A_STEM else rule
+    In a closed grammar a stem is a rule like any other, and `or_stem` changes nothing.
 
-
-def choose_rule(grammar: Grammar, prior: RulePrior = 1.0, name: str = "rule") -> Urns[Tree]:
-    """A function from a category to one of its rules, with a Dirichlet for each category.
-
-    In an open grammar the Dirichlet has one outcome for all stems, and `Stems` then picks which.
+    >>> from wuglab import models
+    >>> rule, or_stem = vocabulary(Grammar(["(N (A) ness)", "(A good)"]).opened())
+    >>> word = or_stem(models.pitman_yor()(rule))
+    >>> str(word("N")), str(word("A"))
+    ('(N (A) ness)', '(A good)')
     """
     prior = checked(prior, float)
     require_known_keys("rule_prior", prior, grammar.rules)
     weights, of_stems = rule_weights(grammar, prior), stem_weights(grammar, prior)
+    stems, only_stems = stems_of(grammar), grammar.stem_categories
+    is_stem = coin({category: (weight, weight) for category, weight in of_stems.items()}, IS_STEM)
 
-    def make(category: str) -> Urn[Any]:
+    def make(category: str) -> Urn[Tree]:
         if category not in grammar.expansions:
             raise InputError(f"the grammar has no category {category!r}")
-        is_open = category in of_stems
-        rules = [rule for rule in grammar.expansions[category] if rule.branches or not is_open]
-        own = [weights[grammar.index[rule]] for rule in rules]
-        if is_open:
-            return Urn([*rules, A_STEM], [*own, of_stems[category]], name)
-        return Urn(rules, own, name)
+        if category in only_stems:
+            raise InputError(f"the category {category!r} has only stems, which come from or_stem")
+        rules = [rule for rule in grammar.expansions[category] if rule.branches or not grammar.open]
+        return Urn(rules, [weights[grammar.index[rule]] for rule in rules], name)
 
-    return OpenRules(make, stems_of(grammar)) if grammar.open else Urns(make)
+    def or_stem(function: Program) -> Program:
+        def stem_or_other(category: str) -> Tree:
+            if category in only_stems or (category in of_stems and is_stem(category)):
+                return stems(category)
+            return function(category)
+
+        return stem_or_other if grammar.open else function
+
+    return Urns(make), or_stem
+
+
+def choose_rule(grammar: Grammar, prior: RulePrior = 1.0, name: str = "rule") -> Program:
+    """A function from a category to one of its rules, with a Dirichlet for each category.
+
+    In an open grammar the rule may be a new stem. A theory that stores words needs `vocabulary`.
+    """
+    rule, or_stem = vocabulary(grammar, prior, name)
+    return or_stem(rule)
 
 
 def coin(prior: GrowPrior = DEFAULT_COIN, name: str = "grow") -> Urns[bool]:

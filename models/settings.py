@@ -52,7 +52,7 @@ def rule_weights(grammar: Grammar, prior: RulePrior) -> list[float]:
 
 
 def stem_weights(grammar: Grammar, prior: RulePrior) -> dict[str, float]:
-    """Each open category's Dirichlet weight for "a stem", whichever stem it is.
+    """The Beta weight on each side of each open category's coin "is it a stem?".
 
     It equals that of the category's other rules together, so that words stay short however many
     affixes there are.

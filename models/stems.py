@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from enum import StrEnum
 
 from ..datasets.grammar import Grammar
 from ..datasets.tree import Tree
@@ -13,14 +12,8 @@ from .interpreters import interpreter
 from .memoizer import STEM, PitmanYor
 from .settings import stem_hyperparameters
 
-
-class AnyStem(StrEnum):
-    """The one outcome that a category's rule urn has for all its stems."""
-
-    A_STEM = "a stem"
-
-
-A_STEM = AnyStem.A_STEM
+IS_STEM = "is_stem"
+"""The site of the coin that chooses between a stem, which is 1, and anything else."""
 
 
 class Stems:
@@ -55,7 +48,7 @@ _shared: ContextVar[list[Stems] | None] = ContextVar("stems", default=None)
 
 @contextmanager
 def one_vocabulary() -> Iterator[None]:
-    """Let each `choose_rule` inside draw from the same stems, since a speaker knows one set."""
+    """Let each `vocabulary` inside draw from the same stems, since a speaker knows one set."""
     outer = _shared.get()
     token = _shared.set([] if outer is None else outer)
     try:

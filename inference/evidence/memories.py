@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ...models.memoizer import PitmanYor
 from ...models.places import Slot
 from ...models.primitives import Urn
+from ...models.stems import IS_STEM
 from ..closed_form.fits import ParsingFit
 from ..generic.fit import GenericFit
 from ..generic.prediction import Query, Speaker
@@ -53,10 +54,9 @@ class RuleMemory:
         if urn.name == "root":
             return self._roots
         own = self._categories == self.grammar.categories.index(urn.key)
-        counts: ArrayLike = self.rule_uses[own]
-        if urn.key in self.grammar.open_categories:
-            stems = self.rule_uses[own & self._is_stem].sum()
-            return np.append(self.rule_uses[own & ~self._is_stem], stems)
+        if urn.name == IS_STEM:
+            return [self.rule_uses[own & (self._is_stem == side)].sum() for side in (False, True)]
+        counts: ArrayLike = self.rule_uses[own & ~self._is_stem if self.grammar.open else own]
         return counts
 
     def stems(self, category: str) -> Restaurant:
@@ -102,9 +102,12 @@ class FragmentMemory(RuleMemory):
         self._owners = np.where(counts["tables"] > 0, owners, -1)
 
     def uses(self, urn: Urn[Any]) -> ArrayLike:
-        if urn.name != "grow":
+        if urn.name not in ("grow", IS_STEM):
             return super().uses(urn)
-        if isinstance(slot := urn.key, Slot):
+        if urn.name == IS_STEM:
+            mixed = self.layout.mixed_categories
+            coin = len(self.layout.coins) - len(mixed) + mixed.index(str(urn.key))
+        elif isinstance(slot := urn.key, Slot):
             coin = self.layout.first_variable[self.grammar.index[slot.parent]] + slot.position
         else:
             coin = self.grammar.categories.index(slot)

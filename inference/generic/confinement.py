@@ -14,7 +14,6 @@ import numpy as np
 
 from ...datasets.tree import Address, Tree
 from ...models.primitives import Urn
-from ...models.stems import A_STEM
 
 
 def subtree_at(tree: Tree, address: Address) -> Tree | None:
@@ -28,8 +27,6 @@ def subtree_at(tree: Tree, address: Address) -> Tree | None:
 
 def describes(value: Any, node: Tree | None) -> bool:
     """Whether a value is no tree, or is the top of that node."""
-    if value is A_STEM:
-        return node is not None and not node.branches
     return not isinstance(value, Tree) or (node is not None and value.matches(node))
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ...datasets.grammar import Grammar
 from ...datasets.tree import Tree
 from ...models.fragment_grammar import FragmentGrammar
-from ...models.memoizer import memoizes
+from ...models.memoizer import STEM, memoizes
+from ...models.stems import IS_STEM
 
 
 class SeatedTable(NamedTuple):
@@ -40,7 +41,10 @@ class SeatedWord(NamedTuple):
 
 @dataclass(frozen=True)
 class Seating:
-    """Seats are positions in `tables`. Hyperparameters go by their Pyro sites."""
+    """Seats are positions in `tables`, and a stem of an open vocabulary takes none.
+
+    Hyperparameters go by their Pyro sites.
+    """
 
     tables: tuple[SeatedTable, ...]
     words: tuple[SeatedWord, ...]
@@ -49,22 +53,16 @@ class Seating:
     def site_values(self, model: FragmentGrammar, grammar: Grammar) -> dict[str, float]:
         """The values under which `poutine.condition` makes the program produce this seating.
 
-        They include coins, which a program without any never asks for. In an open vocabulary the
+        They include coins that the program may never ask for. In an open vocabulary the
         program names the stems itself, so its words are these up to renaming.
         """
         values = dict(self.hyperparameters)
-        position: dict[Tree, int] = {}
         seen: dict[str, dict[Tree, int]] = {category: {} for category in grammar.open_categories}
-        for category, rules in grammar.expansions.items():
-            outcomes = [rule for rule in rules if rule.branches or category not in seen]
-            position |= dict.fromkeys(rules, len(outcomes))
+        position: dict[Tree, int] = {}
+        for rules in grammar.expansions.values():
+            outcomes = [rule for rule in rules if rule.branches or not grammar.open]
             position |= {rule: at for at, rule in enumerate(outcomes)}
         opened: dict[Hashable, list[int]] = {}
-
-        def choose_rule(fragment: Tree, prefix: str) -> None:
-            values[f"{prefix}rule"] = position[fragment.rule]
-            if (stems := seen.get(fragment.label)) is not None and not fragment.branches:
-                values[f"{prefix}stem"] = stems.setdefault(fragment, len(stems))
 
         def compute(fragment: Tree, prefix: str, seats: Iterator[int]) -> None:
             for at, child in enumerate(fragment.children):
@@ -74,15 +72,19 @@ class Seating:
                         draw(child, f"{prefix}{at}/", seats, model.base == "recursive")
 
         def draw(fragment: Tree, prefix: str, seats: Iterator[int], stored: bool) -> None:
+            if (stems := seen.get(fragment.label)) is not None:
+                values[f"{prefix}{IS_STEM}"] = int(not fragment.branches)
+                if not fragment.branches:
+                    values[f"{prefix}{STEM}"] = stems.setdefault(fragment, len(stems))
+                    return None
+            # A draw that joins a category's table never asks for its rule.
+            values[f"{prefix}rule"] = position[fragment.rule]
             key = restaurant_key(model, fragment.rule) if stored else None
-            if key is None or model.restaurants == "rule":
-                choose_rule(fragment, prefix)
             if key is None:
                 return compute(fragment, prefix, seats)
             table, tables = next(seats), opened.setdefault(key, [])
             if table not in tables:
                 tables.append(table)
-                choose_rule(fragment, prefix)
                 compute(fragment, prefix, iter(self.tables[table].seats))
             values[f"{prefix}seat"] = tables.index(table)
             return None
