@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["intervals", "plot_groups", "plot_parameters", "plot_predictive", "size_effect"]
 
 _QUANTILES = {"2.5%": 0.025, "25%": 0.25, "median": 0.5, "75%": 0.75, "97.5%": 0.975}
-_GROUPS = {"language", "system"}
+_GROUPS = {"language", "system", "cell"}
 _CHECKED_ROWS = 5000
 
 

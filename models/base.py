@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 from importlib import import_module
 from numbers import Integral, Real
-from typing import Any, ClassVar, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 
 from ..datasets.errors import InputError
 from ..datasets.files import PathLike
@@ -23,6 +23,12 @@ _BUILT_IN: dict[str, type[Settings]] = {}
 @dataclass_transform(frozen_default=True)
 class Settings:
     """A subclass becomes a frozen dataclass: its annotated attributes are its arguments."""
+
+    in_older_files: ClassVar[Mapping[str, Any]] = {}
+    """The value of a setting in fit files from before it existed, where that is not its default.
+
+    A class names only its own: those of its parents hold too.
+    """
 
     def __init_subclass__(cls) -> None:
         # `discount = 0.1` without an annotation is meant as a new default, too.
@@ -51,10 +57,23 @@ class Settings:
         }
 
     def matches(self, saved: Mapping[str, Any]) -> bool:
-        """Whether `to_json` gave this. A setting that is newer than it must be at its default."""
-        own = self.to_json()
-        newer = {field.name: encode(field.default) for field in _fields(self)}
-        return own == {**saved, "settings": newer | saved["settings"]}
+        """Whether `to_json` gave this. A newer setting must be as in older files, or at default."""
+        values = {field.name: field.default for field in _fields(self)} | self._lacking(saved)
+        newer = {name: encode(value) for name, value in values.items()}
+        return self.to_json() == {**saved, "settings": newer | saved["settings"]}
+
+    def as_when_saved(self, saved: Mapping[str, Any]) -> Self:
+        """These settings, but those left at a default that is newer than the file are as in it."""
+        defaults = {field.name: field.default for field in _fields(self)}
+        lacking = self._lacking(saved).items()
+        former = {name: value for name, value in lacking if getattr(self, name) == defaults[name]}
+        return type(self)(**self.settings | former) if former else self
+
+    @classmethod
+    def _lacking(cls, saved: Mapping[str, Any]) -> dict[str, Any]:
+        """The part of `in_older_files` that applies to this file."""
+        tables = (vars(parent).get("in_older_files", {}) for parent in reversed(cls.__mro__))
+        return {k: v for table in tables for k, v in table.items() if k not in saved["settings"]}
 
     @staticmethod
     def from_json(saved: Mapping[str, Any], path: PathLike | None = None) -> Any:
@@ -65,7 +84,8 @@ class Settings:
             getattr(import_module(_PACKAGE), name, None)
         if not saved["built_in"] or name not in _BUILT_IN:
             raise InputError(f"was fitted with your own {name}; pass it as load(path, model)", path)
-        return _BUILT_IN[name](**{k: _decode(v, path) for k, v in saved["settings"].items()})
+        cls, given = _BUILT_IN[name], {k: _decode(v, path) for k, v in saved["settings"].items()}
+        return cls(**cls._lacking(saved), **given)
 
     def __repr__(self) -> str:
         changed = [

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SD_DEGREES = 3
+_CELLS = ("source_cell", "target_cell")
 
 
 class Regression(Model):
@@ -176,8 +177,18 @@ class FragmentationRegression(Regression):
         }
 
 
+def has_cells(data: Design) -> bool:
+    """Whether the table named the two cells of each row."""
+    return "centred_fragmentation" in data.columns
+
+
 class AccuracyRegression(Regression):
-    """correct | total ~ fragmentation + (1 + fragmentation | language), binomial."""
+    """correct | total ~ fragmentation + (1 + fragmentation | language), with overdispersion.
+
+    A row is a pair of cells. Pairs that share a cell are alike, so each cell of the columns
+    `source` and `target` has an intercept and a slope, and a pair takes the mean of its two cells'.
+    What is left makes the count beta-binomial. `overdispersion=False` is the slides' binomial.
+    """
 
     columns: ClassVar[Mapping[str, str]] = {
         "language": "label",
@@ -188,15 +199,24 @@ class AccuracyRegression(Regression):
     dims: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "sd_language": ("term",),
         "coefficients": ("language", "term"),
+        "dispersion": ("language",),
+        "sd_cell": ("language", "term"),
+        "z_cell": ("cell", "term"),
     }
+    in_older_files: ClassVar[Mapping[str, Any]] = {"overdispersion": False}
 
     intercept_scale: float = 5.0
     slope_scale: float = 2.5
     lkj_concentration: float = 1.0
+    overdispersion: bool = True
+    dispersion_concentration: float = 3.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._require_positive("lkj_concentration")
+        self._require_positive("lkj_concentration", "dispersion_concentration")
+        if self.overdispersion not in (True, False):
+            raise InputError(f"overdispersion must be True or False, not {self.overdispersion!r}")
+        object.__setattr__(self, "overdispersion", bool(self.overdispersion))
 
     def __call__(self, data: Design) -> None:
         import pyro
@@ -214,7 +234,33 @@ class AccuracyRegression(Regression):
         own = pyro.sample("coefficients", population.expand([data.size("language")]).to_event(1))
 
         logits = own[language, 0] + own[language, 1] * x
-        self.observe("correct", dist.Binomial(total, logits=logits), correct)
+        if self.overdispersion:
+            logits = logits + self.cell_effects(data)
+            size = 1 / self.dispersion("dispersion", data.size("language"))[language] - 1
+            outcome = dist.BetaBinomial(size * logits.sigmoid(), size * (-logits).sigmoid(), total)
+        else:
+            outcome = dist.Binomial(total, logits=logits)
+        self.observe("correct", outcome, correct)
+
+    def cell_effects(self, data: Design) -> Any:
+        """Draw the cells' intercepts and slopes, and give what they add to each row's logit."""
+        if not has_cells(data):
+            return 0.0
+        language, x = column(data, "language", "centred_fragmentation")
+        source, target = column(data, "source_cell", "target_cell")
+        sd = self.sd("sd_cell", data.size("language"), 2)
+        z = self.normal("z_cell", 1.0, data.size("source_cell"), 2)
+        pair = sd[language] * (z[source] + z[target]) / 2
+        return pair[:, 0] + pair[:, 1] * x
+
+    def dispersion(self, name: str, languages: int) -> Any:
+        """Draw, for each language, the correlation between two lexemes' outcomes in one row."""
+        import pyro
+        import pyro.distributions as dist
+        import torch
+
+        ones = torch.ones(languages, dtype=torch.float64)
+        return pyro.sample(name, dist.Beta(ones, self.dispersion_concentration * ones).to_event(1))
 
     def correlation(self, name: str) -> Any:
         """Draw a correlation from LKJ, which for two terms is a beta stretched over (-1, 1)."""
@@ -225,8 +271,29 @@ class AccuracyRegression(Regression):
         eta = torch.tensor(self.lkj_concentration, dtype=torch.float64)
         return pyro.sample(name, dist.AffineBeta(eta, eta, -1.0, 2.0))
 
+    def design(self, frame: pd.DataFrame) -> Design:
+        headers = {str(name).strip().casefold() for name in getattr(frame, "columns", ())}
+        if not self.overdispersion or not headers & {"source", "target"}:
+            return super().design(frame)
+        data = Design.from_frame(frame, {**self.columns, "source": "label", "target": "label"})
+        language, x = data.columns["language"], data.columns["fragmentation"]
+        centred = x - (np.bincount(language, x) / np.bincount(language))[language]
+        # A cell has one number, whether it is the source or the target.
+        names = np.union1d(data.levels["source"], data.levels["target"])
+        ends = [names.searchsorted(data.levels[k])[data.columns[k]] for k in ("source", "target")]
+        both = Design(
+            {"language": np.tile(language, 2), "name": np.concatenate(ends)},
+            {"language": data.levels["language"], "name": names.tolist()},
+        ).crossing("cell", "language", "name")
+        cells = dict(zip(_CELLS, both.columns["cell"].reshape(2, -1), strict=True))
+        return Design(
+            {**data.columns, **cells, "centred_fragmentation": centred},
+            {**data.levels, **dict.fromkeys(_CELLS, both.levels["cell"])},
+        )
+
     def coords(self, data: Design) -> dict[str, list[Any]]:
-        return {**data.levels, "term": ["intercept", "fragmentation"]}
+        cells = data.levels.get("source_cell", [])
+        return {**data.levels, "term": ["intercept", "fragmentation"], "cell": cells}
 
 
 class CellCountRegression(Regression):

@@ -20,15 +20,16 @@ from ...models.regression import (
 from ..diagnostics import ConvergenceWarning
 from ..fits import Sampling
 from ..storage import Contents
-from .binomial_kernel import AccuracyKernel
+from .binomial_kernel import BinomialKernel
 from .fits import RegressionFit, saved_design
 from .gaussian_kernels import CellCountKernel, FragmentationKernel
 from .kernels import RegressionKernel
+from .overdispersed_kernel import OverdispersedKernel
 
 # By exact class: a subclass may have changed the program.
 TUNED: dict[type, Callable[[Any, Design], RegressionKernel]] = {
     FragmentationRegression: FragmentationKernel,
-    AccuracyRegression: AccuracyKernel,
+    AccuracyRegression: BinomialKernel,
     CellCountRegression: CellCountKernel,
 }
 NUTS_WARMUP = 500
@@ -40,8 +41,9 @@ def fit(
     """Sample with the model's tuned kernel, or with NUTS if it has none or `kernel` is "nuts"."""
     require_one_of("kernel", kernel, "auto", "nuts")
     sampling, nuts = Sampling.of(options), kernel == "nuts" or type(model) not in TUNED
-    if nuts and sampling.warmup is None:
-        sampling = dataclasses.replace(sampling, warmup=NUTS_WARMUP)
+    if sampling.warmup is None:
+        warmup = NUTS_WARMUP if nuts else RegressionFit.default_warmup
+        sampling = dataclasses.replace(sampling, warmup=warmup)
     result = _prepare(model, model.design(data), nuts, sampling.warmup or 0).run(sampling)
     if "diverging" in result.posterior and (count := int(result.posterior["diverging"].sum())):
         message = f"{model.name}: {count} draws diverged; see `non_centred`, or tighten the priors"
@@ -56,9 +58,16 @@ def load(model: Regression, contents: Contents) -> RegressionFit:
     return _prepare(model, saved_design(contents), nuts, run["warmup"]).adopt(contents)
 
 
+def tuned_kernel(model: Regression, data: Design, warmup: int) -> RegressionKernel:
+    """The kernel of a built-in model."""
+    if isinstance(model, AccuracyRegression) and model.overdispersion:
+        return OverdispersedKernel(model, data, warmup)
+    return TUNED[type(model)](model, data)
+
+
 def _prepare(model: Regression, data: Design, nuts: bool, warmup: int) -> RegressionFit:
     if not nuts:
-        return RegressionFit(TUNED[type(model)](model, data))
+        return RegressionFit(tuned_kernel(model, data, warmup))
     from .nuts import NutsKernel
 
     return RegressionFit(NutsKernel(model, data, warmup))

@@ -1,4 +1,4 @@
-"""The regression of accuracy on fragmentation, laid out for its sampler."""
+"""The binomial regression of accuracy on fragmentation, laid out for its sampler."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from ...models.regression import AccuracyRegression
 from ..chains import Arrays
 from .binomial import ALL_MOVES, MOVES, Problem, State, start, sweep
 from .kernels import RegressionKernel
+from .population import population_variables, priors_of
 from .slices import Floats
 
 _WEAK_INFORMATION = 30.0
@@ -18,7 +19,7 @@ _WEAK_INFORMATION = 30.0
 _RIDGE = 0.01 * np.eye(2)
 
 
-class AccuracyKernel(RegressionKernel):
+class BinomialKernel(RegressionKernel):
     """Laplace proposals for each language, and for all of them at once, inside Gibbs."""
 
     name = "Laplace within Gibbs"
@@ -45,9 +46,7 @@ class AccuracyKernel(RegressionKernel):
             successes=np.column_stack([np.bincount(language, correct * z) for z in (1, x)]),
             approximations=np.column_stack([estimates, spreads[:, 0], spreads[:, 1, 1]]),
             weak=information[:, 0, 0] < _WEAK_INFORMATION,
-            prior_variances=variances,
-            sd_scale=float(model.sd_scale),
-            lkj=float(model.lkj_concentration),
+            priors=priors_of(model),
         )
 
     def init(self, rng: np.random.Generator, chain: int) -> Arrays:
@@ -61,12 +60,8 @@ class AccuracyKernel(RegressionKernel):
         return state
 
     def observe(self, state: Arrays) -> dict[str, Any]:
-        population = state["population"]
         return {
-            "intercept": population[3],
-            "b_fragmentation": population[4],
-            "sd_language": np.exp(population[:2]),
-            "correlation": np.tanh(population[2]),
+            **population_variables(state["population"]),
             "coefficients": state["coefficients"],
             "acceptance": state["acceptance"],
         }

@@ -50,8 +50,11 @@ class RegressionFit(SampledFit):
         return dict(zip(self.sampler.moves, rates.tolist(), strict=True))
 
     def summary(self, groups: bool = False) -> pd.DataFrame:
-        """ArviZ's summary of the population's parameters, and with `groups` of each group's too."""
-        draws = self.parameters
+        """ArviZ's summary of the population's parameters, and with `groups` of each group's too.
+
+        The effects of single cells, which may be thousands, are only in `posterior`.
+        """
+        draws = self.parameters.drop_dims("cell", errors="ignore")
         names = [k for k, v in draws.items() if groups or not {"language", "system"} & {*v.dims}]
         return arviz().summary(draws[names])
 
