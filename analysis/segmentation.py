@@ -81,14 +81,15 @@ def segment(
 ) -> Report:
     """Fit a grammar to strings and cut them at `category`; `options` go to `inference.fit`.
 
-    The default is an adaptor grammar of words. Without `figures`, only the summary is made.
+    The default is an adaptor grammar that stores words and also phrases of them, since one of
+    words alone takes frequent phrases for words. Without `figures`, only the summary is made.
     """
     if max(map(len, strings)) == 1:
         message = "every line is a single symbol, so there is nothing to cut"
         raise InputError(
             f"{message}; put spaces between symbols, or ask for characters", strings.path
         )
-    grammar = grammar or getattr(model, "grammar", None) or templates.unigram_grammar(strings)
+    grammar = grammar or getattr(model, "grammar", None) or templates.collocation_grammar(strings)
     model = model or AdaptorGrammar(grammar)
     require_sound(grammar, strings)
     categories, truth = _categories(grammar, category), _truth(strings, gold)

@@ -3,10 +3,11 @@
 python benchmarks/regression.py RESULTS --python PATH/TO/python
 
 RESULTS is the --out folder of `wuglab complexity`; the Python has PyMC and nutpie. Both sides'
-times include warmup, and leave out compilation and diagnostics.
+times include warmup, and leave out compilation and diagnostics. Accuracy is the binomial.
 """
 
 import argparse
+import dataclasses
 import subprocess
 import tempfile
 import time
@@ -72,10 +73,12 @@ def main() -> None:
     )
     for name in arguments.only:
         saved = inference.load(arguments.results / f"regression-{name}.nc")
-        table = saved.data.to_frame()
-        inference.fit(saved.model, table, workers=1, progress=False)
+        table, program = saved.data.to_frame(), saved.model
+        if name.startswith("accuracy"):
+            program = dataclasses.replace(program, overdispersion=False)
+        inference.fit(program, table, workers=1, progress=False)
         start = time.process_time()
-        fit = inference.fit(saved.model, table, draws=arguments.draws, workers=1, progress=False)
+        fit = inference.fit(program, table, draws=arguments.draws, workers=1, progress=False)
         fitted = time.process_time()
         diagnose(fit.parameters)
         seconds = (fitted - start) - (time.process_time() - fitted)

@@ -49,7 +49,7 @@ def cells(data: Any) -> None:
 
 
 def accuracy(data: Any) -> None:
-    """AccuracyRegression, centred, and with equal rows merged, as the tuned kernel has."""
+    """The binomial AccuracyRegression, centred, and with equal rows merged, as the kernel has."""
     keys = np.column_stack([data["language"], data["fragmentation"]])
     rows, row_of = np.unique(keys, axis=0, return_inverse=True)
     correct, total = (np.bincount(row_of, data[k]) for k in ("correct", "total"))

@@ -17,8 +17,8 @@ class Theory:
     """The grammar and the model to fit."""
 
     grammar: Annotated[
-        str, typer.Option(help="A grammar file, or unigram, collocation, syllable or stem-suffix.")
-    ] = "unigram"
+        str, typer.Option(help="A grammar file, or collocation, unigram, syllable or stem-suffix.")
+    ] = "collocation"
     levels: Annotated[
         int | None, typer.Option(min=0, help="Levels of collocations above the word.")
     ] = None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -32,7 +31,6 @@ TUNED: dict[type, Callable[[Any, Design], RegressionKernel]] = {
     AccuracyRegression: BinomialKernel,
     CellCountRegression: CellCountKernel,
 }
-NUTS_WARMUP = 500
 
 
 def fit(
@@ -41,10 +39,7 @@ def fit(
     """Sample with the model's tuned kernel, or with NUTS if it has none or `kernel` is "nuts"."""
     require_one_of("kernel", kernel, "auto", "nuts")
     sampling, nuts = Sampling.of(options), kernel == "nuts" or type(model) not in TUNED
-    if sampling.warmup is None:
-        warmup = NUTS_WARMUP if nuts else RegressionFit.default_warmup
-        sampling = dataclasses.replace(sampling, warmup=warmup)
-    result = _prepare(model, model.design(data), nuts, sampling.warmup or 0).run(sampling)
+    result = _prepare(model, model.design(data), nuts, sampling.warmup).run(sampling)
     if "diverging" in result.posterior and (count := int(result.posterior["diverging"].sum())):
         message = f"{model.name}: {count} draws diverged; see `non_centred`, or tighten the priors"
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
@@ -58,16 +53,16 @@ def load(model: Regression, contents: Contents) -> RegressionFit:
     return _prepare(model, saved_design(contents), nuts, run["warmup"]).adopt(contents)
 
 
-def tuned_kernel(model: Regression, data: Design, warmup: int) -> RegressionKernel:
+def _tuned_kernel(model: Regression, data: Design, warmup: int | None) -> RegressionKernel:
     """The kernel of a built-in model."""
     if isinstance(model, AccuracyRegression) and model.overdispersion:
         return OverdispersedKernel(model, data, warmup)
     return TUNED[type(model)](model, data)
 
 
-def _prepare(model: Regression, data: Design, nuts: bool, warmup: int) -> RegressionFit:
+def _prepare(model: Regression, data: Design, nuts: bool, warmup: int | None) -> RegressionFit:
     if not nuts:
-        return RegressionFit(tuned_kernel(model, data, warmup))
+        return RegressionFit(_tuned_kernel(model, data, warmup))
     from .nuts import NutsKernel
 
     return RegressionFit(NutsKernel(model, data, warmup))

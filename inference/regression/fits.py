@@ -33,6 +33,7 @@ class RegressionFit(SampledFit):
 
     def __init__(self, sampler: RegressionKernel) -> None:
         self.model, self.data, self.sampler = sampler.model, sampler.data, sampler
+        self.default_warmup, self.default_draws = sampler.default_warmup, sampler.default_draws
 
     @property
     def parameters(self) -> xr.Dataset:

@@ -18,6 +18,8 @@ class RegressionKernel(Kernel[Arrays]):
 
     moves: tuple[str, ...] = ()
     """The moves that can reject."""
+    default_warmup = 200
+    default_draws = 500
 
     def __init__(self, model: Regression, data: Design) -> None:
         self.model, self.data = model, data

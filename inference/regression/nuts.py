@@ -28,10 +28,11 @@ class NutsKernel(RegressionKernel):
     name = "NUTS"
     moves = ("NUTS",)
     in_threads = False
+    default_warmup = 500
 
-    def __init__(self, model: Regression, data: Design, warmup: int) -> None:
+    def __init__(self, model: Regression, data: Design, warmup: int | None) -> None:
         super().__init__(model, data)
-        self.warmup = warmup
+        self.warmup = self.default_warmup if warmup is None else warmup
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_target"}

@@ -123,12 +123,16 @@ def move_scale(
     """Move an sd or the dispersion by a random step, while the effects keep their scores.
 
     Accept with p' v' / (p v), where v is a frame's volume. This is quick where the rows say little.
+    An sd steps in its own units, reflected at zero, since its logarithm can have a long tail; p is
+    then a density in those units too.
     """
     scores = to_scores(frame, point.position)
-    scores[at] += step
+    old = scores[at]
+    scores[at] = old + step if at == DISPERSION else math.log(abs(math.exp(old) + step))
     new_frame = frame_at(language.rows, language.guide, scores, population)
     new = evaluate(language.rows, from_scores(new_frame, scores))
     ratio = log_density(new, population, language.priors) + new_frame.log_volume
+    ratio += 0.0 if at == DISPERSION else old - scores[at]
     chance = _chance(ratio - log_density(point, population, language.priors) - frame.log_volume)
     return (new, new_frame, chance) if rng.random() < chance else (point, frame, chance)
 

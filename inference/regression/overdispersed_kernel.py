@@ -22,9 +22,10 @@ from .slices import Floats
 _SAVED = ("population", "positions", "steps")
 _SEARCH_STEPS = 30
 _NUDGE = 1e-3
-_ROWS_OF_A_ROUND = 1500
-"""A small language is further from normal, and repeats its moves to cover about this many rows."""
-_MOST_ROUNDS = 3
+# A small language is further from normal, so it repeats its moves until it has cost as much as an
+# average one. Costs are in rows.
+_LEAST_COST, _ROUND_COST, _MOST_ROUNDS = 1000, 300, 6
+_LONG_TABLE, _LONG_TABLE_DRAWS = 20_000, 250
 
 
 class OverdispersedKernel(RegressionKernel):
@@ -32,10 +33,16 @@ class OverdispersedKernel(RegressionKernel):
 
     name = "Hamiltonian within Gibbs"
     moves = moves.MOVES
+    default_warmup = 100
 
-    def __init__(self, model: AccuracyRegression, data: Design, warmup: int) -> None:
+    def __init__(self, model: AccuracyRegression, data: Design, warmup: int | None) -> None:
         super().__init__(model, data)
-        self.priors, self.warmup = priors_of(model), warmup
+        self.priors, self.warmup = (
+            priors_of(model),
+            self.default_warmup if warmup is None else warmup,
+        )
+        if len(data) > _LONG_TABLE:
+            self.default_draws = _LONG_TABLE_DRAWS
         self.rows = [_rows(data, language) for language in range(data.size("language"))]
         sizes = [2 * len(np.union1d(rows.source, rows.target)) + CELLS for rows in self.rows]
         ends = np.cumsum([0, *sizes])
@@ -47,10 +54,12 @@ class OverdispersedKernel(RegressionKernel):
     @cached_property
     def languages(self) -> list[tuple[Language, Floats]]:
         """Each language, and a position near its mode. Opening a saved fit needs neither."""
-        return [
-            _approximate(rows, span.stop - span.start, self.priors)
-            for rows, span in zip(self.rows, self.spans, strict=True)
-        ]
+        found, cost = [], max(_LEAST_COST, len(self.data) // len(self.rows))
+        for rows, span in zip(self.rows, self.spans, strict=True):
+            mode = _typical_position(rows, span.stop - span.start, self.priors)
+            rounds = int(np.clip(round(cost / (len(rows.x) + _ROUND_COST)), 1, _MOST_ROUNDS))
+            found.append((Language(rows, _guide(rows, mode), self.priors, rounds), mode))
+        return found
 
     def init(self, rng: np.random.Generator, chain: int) -> Arrays:
         centre = np.mean([mode[INTERCEPT:CELLS] for _, mode in self.languages], axis=0)
@@ -148,7 +157,7 @@ def _rows(data: Design, language: int) -> Rows:
     return Rows(x, centred, own["correct"], total, ends[0], ends[1], totals, 1.0 * frequencies)
 
 
-def _approximate(rows: Rows, size: int, priors: Priors) -> tuple[Language, Floats]:
+def _typical_position(rows: Rows, size: int, priors: Priors) -> Floats:
     """Find a typical position, by Newton steps on the effects and EM on their scales."""
     position = np.zeros(size)
     position[:INTERCEPT] = 0, 0, -2
@@ -182,8 +191,7 @@ def _approximate(rows: Rows, size: int, priors: Priors) -> tuple[Language, Float
         position[DISPERSION] += step
         if max(reach, abs(step)) < 0.02:
             break
-    rounds = int(np.clip(_ROWS_OF_A_ROUND // len(rows.x), 1, _MOST_ROUNDS))
-    return Language(rows, _guide(rows, position), priors, rounds), position
+    return position
 
 
 def _guide(rows: Rows, position: Floats) -> Guide:

@@ -19,6 +19,7 @@ def small_table(seed=0):
         total=table["language"].map({"a": 60, "b": 2, "b2": 5, "c": 10}),
     )
     table["correct"] = rng.binomial(table["total"], 0.7)
+    table["source"], table["target"] = rng.choice(["sg", "du", "pl"], (2, len(table)))
     return table.sample(frac=1, random_state=seed)
 
 

@@ -16,6 +16,7 @@ MODELS = [
     models.FragmentationRegression(),
     models.AccuracyRegression(),
     models.CellCountRegression(),
+    models.AccuracyRegression(overdispersion=False),
 ]
 QUIET = {"workers": 1, "progress": False}
 pytestmark = pytest.mark.filterwarnings("ignore::wuglab.inference.ConvergenceWarning")
@@ -33,7 +34,7 @@ def test_a_saved_fit_resumes_exactly(model, tmp_path):
 @pytest.mark.filterwarnings("ignore:Estimated shape")
 def test_summaries_loo_and_figures():
     table = small_table()
-    fit = inference.fit(models.AccuracyRegression(), table, **QUIET)
+    fit = inference.fit(models.AccuracyRegression(overdispersion=False), table, **QUIET)
     assert fit.converged
     assert all(0.3 < rate < 1 for rate in fit.acceptance.values())
     assert len(fit.summary()) == 5
@@ -108,6 +109,8 @@ def test_nuts_names_the_same_variables(model):
         (0, lambda t: t.sort_index().assign(fragmentation=0), "row 0: fragmentation must be"),
         (1, lambda t: t.assign(total=1), "correct must be at most total"),
         (1, lambda t: t.assign(correct=0.5), "whole number"),
+        (1, lambda t: t.drop(columns="target"), "no column 'target'"),
+        (1, lambda t: t.assign(source=None), "source must be a label"),
         (2, lambda t: t.assign(language=None), "language must be a label"),
         (2, lambda t: t.to_numpy(), "takes a data frame"),
     ],

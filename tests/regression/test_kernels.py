@@ -12,7 +12,7 @@ from wuglab.inference.regression import binomial, gaussian
 from wuglab.inference.regression.api import TUNED
 
 LOGNORMAL = models.FragmentationRegression(1.0, 0.3, 0.4, simplex_concentration=1.5)
-BINOMIAL = models.AccuracyRegression(1.5, 0.7, 0.6, lkj_concentration=1.5)
+BINOMIAL = models.AccuracyRegression(1.5, 0.7, 0.6, lkj_concentration=1.5, overdispersion=False)
 CELLS = models.CellCountRegression(2.0, 0.5, 0.7)
 EFFECTS = {"intercept", "b_size", "b_pos", "b_size_pos", "b_cells", "r_language", "r_system"}
 

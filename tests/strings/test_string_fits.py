@@ -204,6 +204,20 @@ def test_the_command(speech, tmp_path, wuglab):
     assert status == 0 and "Left uncut for want of a parse: 1" in printed
 
 
+def test_the_default_does_not_take_frequent_phrases_for_words():
+    rng = np.random.default_rng(0)
+    words = ["badi", "mef", "kolu", "sa", "tegon", "pirs", "wu", "nazo"]
+    phrases = [*([word] for word in words), *[words[:2], words[2:4]] * 3]
+    gold = [[w for at in rng.choice(len(phrases), 2) for w in phrases[at]] for _ in range(150)]
+    strings = datasets.Strings([list("".join(own)) for own in gold])
+    options = {"chains": 1, "warmup": 150, "draws": 20, "progress": False, "figures": False}
+    default, unigram = (
+        analysis.segment(strings, grammar, gold=gold, **options).tables["scores"].loc["token", "f"]
+        for grammar in (None, datasets.unigram_grammar(strings))
+    )
+    assert default > 0.9 and unigram < 0.7
+
+
 def test_the_command_names_a_faulty_grammar(tmp_path, wuglab):
     (tmp_path / "cycle.lt").write_text("S --> S\nS --> a\n")
     assert "S -> S form a cycle" in wuglab("segment", "--grammar", tmp_path / "cycle.lt")[2]
