@@ -92,7 +92,7 @@ def exact_draws():
         spread = [*np.log(truth["sd_language"]), np.arctanh(truth["correlation"])]
         population = np.array([*spread, truth["intercept"], truth["b_fragmentation"]])
         arrays = {"population": population, "positions": np.array(positions)}
-        found.append((kernel, {**arrays, "steps": np.full((4, 4), -0.3)}))
+        found.append((kernel, {**arrays, "steps": np.tile([-0.3, -0.3, -0.3, 1.0], (4, 1))}))
     return found
 
 
