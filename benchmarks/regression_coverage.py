@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtri
+from scipy.special import betaincinv, expit, logit, ndtr, ndtri
 
 from wuglab import inference, models
 from wuglab.analysis.paradigms.report import MIN_LEXEMES
@@ -24,10 +24,11 @@ MODELS = {
     "Default, without `source` and `target`": (models.AccuracyRegression(), ["source", "target"]),
     "Default": (models.AccuracyRegression(), []),
 }
-PROCESSES = ("binomial", "cells", "cells and lexemes")
+PROCESSES = ("binomial", "beta", "normal", "normal and lexemes")
 POPULATION, SPREAD = np.array([3.0, -0.6]), np.array([1.0, 0.4])
 CELLS = (4, 6, 6, 8, 8, 12, 12, 16, 20, 30)
 LEXEMES = 200
+DISPERSION = 0.1
 SHARED = 0.5
 """The share of a lexeme's luck in a pair that it has in every pair."""
 HALF = (6, 30)
@@ -38,7 +39,7 @@ def language(process: str, cells: int, truth: Any, rng: np.random.Generator) -> 
     """A row for each ordered pair. No process is quite the default's.
 
     Sources and targets have effects of their own, and both directions of a pair share most of
-    their noise, which is normal in the logit.
+    their noise, which is beta in the chance or normal in the logit.
     """
     source, target = np.nonzero(1 - np.eye(cells))
     halves = rng.uniform(0.3, 1.2, (cells, 1)) + rng.uniform(0, 1, (cells, cells))
@@ -47,8 +48,13 @@ def language(process: str, cells: int, truth: Any, rng: np.random.Generator) -> 
     if process != "binomial":
         own, pairs = rng.normal(0, 0.4, (4, cells)), rng.normal(0, 0.3, (cells, cells))
         logits += own[0, source] + own[1, target] + (own[2, source] + own[3, target]) * (x - 2.5)
-        logits += (pairs + pairs.T)[source, target] + rng.normal(0, 0.2, len(x))
-    shared = SHARED * (process == "cells and lexemes")
+        noise = (pairs + pairs.T)[source, target] + rng.normal(0, 0.2, len(x))
+        if process == "beta":
+            shapes = (1 / DISPERSION - 1) * expit([logits, -logits])
+            logits = logit(betaincinv(*shapes, ndtr(noise / np.sqrt(2 * 0.3**2 + 0.2**2))))
+        else:
+            logits += noise
+    shared = SHARED * (process == "normal and lexemes")
     luck = rng.normal(0, shared**0.5, LEXEMES)
     luck = luck + rng.normal(0, (1 - shared) ** 0.5, (len(x), LEXEMES))
     correct = (luck < ndtri(expit(logits))[:, None]).sum(axis=1)
