@@ -5,7 +5,7 @@ of coordinates in which the effects are nearly standard normal, so its errors co
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -80,8 +80,8 @@ def frame_at(rows: Rows, guide: Guide, position: Floats, population: Floats) -> 
     """The frame for a position's sds and dispersion. Its effects play no part."""
     precision, sums = normal_equations(rows, guide, position)
     # LAPACK works by columns, so this transpose and the next are free.
-    factor = np.linalg.cholesky(precision.T).T if len(precision) else precision
-    factor = np.ascontiguousarray(factor)
+    upper: Any = np.linalg.cholesky(precision.T).T if len(precision) else precision
+    factor = np.ascontiguousarray(upper)
     shifts, approximation = np.empty((3, len(factor))), np.empty(5)
     for at in range(3):
         for cell in range(len(factor)):

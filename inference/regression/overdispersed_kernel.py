@@ -153,8 +153,8 @@ def _rows(data: Design, language: int) -> Rows:
         cells = np.array([own["source_cell"], own["target_cell"]])
         ends = (CELLS + 2 * (cells - cells.min())).astype(np.uint32)
         centred = own["centred_fragmentation"]
-    totals, frequencies = np.unique(total, return_counts=True)
-    return Rows(x, centred, own["correct"], total, ends[0], ends[1], totals, 1.0 * frequencies)
+    totals, repeats = np.unique(total, return_counts=True)
+    return Rows(x, centred, own["correct"], total, ends[0], ends[1], totals, repeats.astype(float))
 
 
 def _typical_position(rows: Rows, size: int, priors: Priors) -> Floats:
