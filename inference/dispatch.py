@@ -36,7 +36,7 @@ def load(path: PathLike, model: Model | None = None) -> Any:
     saved = contents.header["model"]
     if model is None:
         model = Model.from_json(saved, path)
-    elif not model.matches(saved):
+    elif not (model := model.as_when_saved(saved)).matches(saved):
         raise InputError(f"was fitted with {saved['class']} and {saved['settings']}", path)
     return _family(contents.header["family"]).load(model, contents)
 

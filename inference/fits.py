@@ -215,6 +215,9 @@ class SampledFit(Fit):
             require_writable(Path(path).parent)
             return self
         saved = storage.read(path)
+        if self.model.matches(saved.header["model"]):
+            # An older file may lack some settings.
+            saved.header["model"] = self.model.to_json()
         if call(saved.header) != call(self._contents().header):
             raise InputError("holds a run with other data or settings; name another file", path)
         further = saved.header["run"]["iterations"] > self.chains[0].iterations

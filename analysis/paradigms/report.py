@@ -36,6 +36,7 @@ def complexity_report(
     *,
     seed: int = 0,
     regressions: bool = True,
+    overdispersion: bool = True,
     figures: bool = True,
     min_lexemes: int | None = None,
     workers: int | None = None,
@@ -45,13 +46,14 @@ def complexity_report(
     """Survey the paradigms, compare the languages, and judge the slides' six conclusions.
 
     The other options are those of `survey`. Systems with under `min_lexemes` lexemes (100, or half
-    the smallest sample if that is less) are measured, but stay out of the comparison.
+    the smallest sample if that is less) are measured, but stay out of the comparison. Without
+    `overdispersion`, accuracy is binomial, as on the slides.
     """
     found = survey(source, sample_sizes, seed=seed, workers=workers, progress=progress, **options)
     least = min(MIN_LEXEMES, min(sample_sizes) // 2) if min_lexemes is None else min_lexemes
     report = Report("Inflectional complexity", findings=list(found.notes))
     report.findings += getattr(options.get("features"), "notes", ())
-    report.settings = {**found.settings, "min_lexemes": least}
+    report.settings = {**found.settings, "min_lexemes": least, "overdispersion": overdispersion}
     report.tables.update(systems=found.systems, pairs=found.pairs)
     for measure in ("accuracy", "fragmentation", "entropy"):
         report.tables[measure] = found.table(measure)
@@ -68,7 +70,7 @@ def complexity_report(
         need = f"{MIN_LANGUAGES} languages with {least} lexemes in a part of speech"
         report.findings += [f"No regressions: they need {need}."] * regressions
     elif regressions:
-        fits = _compare(report, compared, seed, workers, progress)
+        fits = _compare(report, compared, overdispersion, seed, workers, progress)
         if small := len(largest_samples(found.systems)) - len(largest_samples(compared.systems)):
             report.findings.append(f"{small} systems with under {least} lexemes are not compared.")
     if figures:
@@ -87,7 +89,9 @@ def large_systems(found: Survey, least: int = MIN_LEXEMES) -> Survey:
     return Survey(pairs, systems, found.notes, found.settings)
 
 
-def regression_tables(found: Survey) -> Iterator[tuple[str, Regression, pd.DataFrame]]:
+def regression_tables(
+    found: Survey, overdispersion: bool = True
+) -> Iterator[tuple[str, Regression, pd.DataFrame]]:
     """Each regression that the survey allows: its name, its model and its table."""
     systems, largest = found.systems, largest_samples(found.systems)
     if systems["sample_size"].nunique() > 1:
@@ -96,8 +100,8 @@ def regression_tables(found: Survey) -> Iterator[tuple[str, Regression, pd.DataF
     yield "cells", CellCountRegression(), largest
     for pos, pairs in _by_pos(found.pairs.merge(largest[SAMPLE])):
         if pairs["language"].nunique() >= MIN_LANGUAGES:
-            table = pairs[["pos", *AccuracyRegression.columns]]
-            yield f"accuracy-{pos}", AccuracyRegression(), table
+            table = pairs[["pos", "source", "target", *AccuracyRegression.columns]]
+            yield f"accuracy-{pos}", AccuracyRegression(overdispersion=overdispersion), table
 
 
 def _by_pos(pairs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -109,6 +113,7 @@ def _by_pos(pairs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 def _compare(
     report: Report,
     found: Survey,
+    overdispersion: bool,
     seed: int,
     workers: int | None,
     progress: bool,
@@ -116,7 +121,7 @@ def _compare(
     from .conclusions import judge
 
     fits: dict[str, RegressionFit] = {}
-    for name, model, table in regression_tables(found):
+    for name, model, table in regression_tables(found, overdispersion):
         announce(f"Regression {name}: {len(table):,} rows", progress)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)

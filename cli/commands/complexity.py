@@ -44,6 +44,10 @@ def command(
     ] = None,
     rearrange: Annotated[bool, typer.Option(help="Find metathesis and reduplication.")] = True,
     regressions: Annotated[bool, typer.Option(help="Fit the regressions across languages.")] = True,
+    overdispersion: Annotated[
+        bool,
+        typer.Option(help="Let accuracy vary by cell and pair; the slides' binomial does not."),
+    ] = True,
     seed: Seed = 0,
     workers: Workers = None,
     out: Out = None,
@@ -73,6 +77,7 @@ def command(
         columns=columns,
         rearrange=rearrange,
         regressions=regressions,
+        overdispersion=overdispersion,
         figures=out is not None,
         checkpoint=out / "checkpoints" if out else None,
         exclude=[part for part in (out, features) if part],
