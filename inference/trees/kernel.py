@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -30,20 +28,17 @@ from .closed_classes import FEW, find_closed_classes, reseat_closed_class
 from .hyperparameters import apply_hyperparameters, histograms, resample_hyperparameters
 from .layout import Layout, run_pass
 from .paradigms import find_paradigms, reseat_paradigms
-from .piece_moves import move_pieces
 from .pieces import find_pieces
-from .regrowth import plan_regrowth, regrow_pieces
 from .starts import choose_start
 from .state import NONE, State
+from .token_plan import TokenPlan
 from .watched import Watched
 
-P = dict(trials=7, frequent=1, deep=2, effort=2, many=20, race=1, least=2000, regrow=0.4) | json.loads(
-    os.environ.get("P", "{}")
-)
-FREQUENT = 8
 TURNS = 4
 """Nested closed classes mix slowest, so beside them most words move once in so many iterations."""
 BODY_TURNS = 8
+TRIALS, MANY_CUSTOMERS = 10, 20_000
+"""A closed class tries so many hyperparameters at a time, and moves less often if it is larger."""
 
 
 @dataclass
@@ -84,7 +79,7 @@ class TreeKernel(Kernel[ChainState]):
         # Whether rare words are stored or computed is what mixes slowest, so they move more often.
         rare = np.flatnonzero((sizes > 1) & (sizes < 8) & (self.counts <= 2))
         can_halt = self.layout.can_halt
-        helps = not self.by_token and can_halt and 3 * len(rare) < len(sizes)
+        helps = can_halt and 3 * len(rare) < len(sizes)
         recurring = np.count_nonzero(self.counts > 1) if can_halt else len(corpus)
         moving = (sizes > 1) | (self.layout.rules["restaurant"][forest.top_rules] != NONE)
         self.moving = np.flatnonzero(moving)
@@ -92,10 +87,9 @@ class TreeKernel(Kernel[ChainState]):
         self._always = np.concatenate([hapaxes, *[rare] * (2 if helps else 0)])
         pieces = find_pieces(forest, self.counts)
         self.watched: Watched | None = Watched(corpus, sizes, pieces)
-        self.pieces = pieces.shared(np.full(len(pieces.words), self.by_token and can_halt), self.counts)
-        budget = max(P["least"], P["regrow"] * len(self.moving))
-        self.regrown, self.regrowth = plan_regrowth(forest, self.counts, self.pieces, budget)
-        self._most_regrown = int(self.regrown.tokens[self.regrowth > 0].max(initial=0))
+        self.plan = (
+            TokenPlan(forest, self.counts, self.moving, pieces, can_halt) if self.by_token else None
+        )
         self.paradigms = find_paradigms(forest, self.counts)
         settings, self.closed_classes = self.layout.model, []
         if (settings.restaurants, settings.base) == ("category", "recursive"):
@@ -116,7 +110,9 @@ class TreeKernel(Kernel[ChainState]):
         """A state with nobody seated."""
         spare = len(self.nodes)
         room = (pairs + 2 * (spare - len(self.words)), tables + spare, int(self.room.sum()))
-        seats = self.layout.empty_state(self.words, self.nodes, *room, self._most_regrown)
+        seats = self.layout.empty_state(
+            self.words, self.nodes, *room, self.plan.most_reseated if self.plan else 0
+        )
         seats.meta["by_token"] = self.by_token
         state = ChainState(seats, self.layout.hyperparameters.nodes.copy())
         apply_hyperparameters(seats, state.nodes)
@@ -142,41 +138,12 @@ class TreeKernel(Kernel[ChainState]):
     def sweep(self, state: ChainState, words: Ints, rng: Generator) -> None:
         """Propose each kind of move for each of these words."""
         if self.by_token:
-            state.seats = run_pass(sweeps.move_tokens, state.seats, words, 0.0, self.moves, rng)
+            kinds = np.full(len(words), self.moves)
+            state.seats = run_pass(
+                sweeps.move_tokens, state.seats, words, kinds, 0.0, state.nodes, rng
+            )
         else:
             state.seats = run_pass(sweeps.reseat_words, state.seats, words, rng)
-
-    def move_slow_words(self, state: ChainState, rng: Generator) -> None:
-        """The further moves needed by token.
-
-        The largest tables govern the log joint, and rare words of several affixes decide which
-        combinations of affixes are stored.
-        """
-        share = len(self.words) / (2 * self.corpus.n_tokens)
-        words, moves = (
-            self.moving[self.counts[self.moving] >= FREQUENT],
-            self.moves & ~sweeps.RESEAT,
-        )
-        if P["frequent"]:
-            state.seats = run_pass(sweeps.move_tokens, state.seats, words, share, moves, rng)
-        nodes = self.words["nodes"]
-        deep = np.flatnonzero((nodes > 2) & (nodes < 8) & (self.counts < FREQUENT))
-        if state.seats.meta["can_halt"] and P["deep"]:
-            self.sweep(state, np.tile(deep, P["deep"]), rng)
-
-    def move_pieces(self, state: ChainState, rng: Generator) -> None:
-        """By token: move each piece that several words share, with all of them."""
-        chances = np.diff(self.pieces.starts) / P["many"]
-        if len(numbers := np.flatnonzero(rng.random(len(chances)) < chances)):
-            state.seats = run_pass(
-                move_pieces, state.seats, numbers, self.pieces, float(P["effort"]), rng
-            )
-
-    def regrow(self, state: ChainState, rng: Generator) -> None:
-        """By token: seat afresh all the tokens of some pieces that fit few words."""
-        times = (self.regrowth + rng.random(len(self.regrowth))).astype(np.int64)
-        if len(numbers := np.repeat(np.arange(len(times)), times)):
-            state.seats = run_pass(regrow_pieces, state.seats, numbers, self.regrown, rng)
 
     def move_paradigms(self, state: ChainState, rng: Generator, turn: slice = slice(None)) -> None:
         """The further moves that inflected words need by type."""
@@ -191,33 +158,29 @@ class TreeKernel(Kernel[ChainState]):
 
     def move_closed_classes(self, state: ChainState, rng: Generator, every: bool = True) -> None:
         """Reseat each closed class under new hyperparameters. A new epoch must follow."""
-        for closed in (c for c in self.closed_classes if every or len(c.words) <= FEW):
-            once = self.everyone[:1]
-            state.seats = run_pass(
-                reseat_closed_class,
-                state.seats,
-                once,
-                closed,
-                P["trials"] if len(closed.words) <= FEW else 2,
-                state.nodes,
-                rng,
-            )
+        for closed in self.closed_classes:
+            is_small = len(closed.words) <= FEW
+            # The move leaves the class's own customers as they are, so it may depend on them.
+            customers = state.seats.restaurants["customers"][closed.processes[0]]
+            if (every or is_small) and rng.random() * customers < MANY_CUSTOMERS:
+                arguments = (closed, TRIALS if is_small else 2, state.nodes, rng)
+                state.seats = run_pass(
+                    reseat_closed_class, state.seats, self.everyone[:1], *arguments
+                )
 
     def resample_hyperparameters(self, state: ChainState, rng: Generator) -> None:
         """Slice-sample what is learned, and begin a new epoch."""
         resample_hyperparameters(state.seats, state.nodes, rng)
 
     def step(self, state: ChainState, rng: Generator, iteration: int) -> ChainState:
-        nested = any(len(closed.processes) > 1 for closed in self.closed_classes)
-        turn = (
-            slice(rng.integers(TURNS), None, TURNS) if nested and not self.by_token else slice(None)
-        )
-        self.sweep(state, np.concatenate([self._in_turn[turn], self._always]), rng)
-        if self.by_token:
-            self.move_slow_words(state, rng)
-            self.move_pieces(state, rng)
-            self.regrow(state, rng)
+        if self.plan:
+            state.seats = self.plan.move_words(state.seats, state.nodes, rng)
+            for move in (self.plan.walk, self.plan.drag, self.plan.regrow):
+                state.seats = move(state.seats, rng)
         else:
+            nested = any(len(closed.processes) > 1 for closed in self.closed_classes)
+            turn = slice(rng.integers(TURNS), None, TURNS) if nested else slice(None)
+            self.sweep(state, np.concatenate([self._in_turn[turn], self._always]), rng)
             self.move_paradigms(state, rng, turn)
             self.move_bodies(state, rng, slice(iteration % BODY_TURNS, None, BODY_TURNS))
         self.move_closed_classes(state, rng, every=iteration % TURNS == 0)

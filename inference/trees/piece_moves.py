@@ -21,20 +21,18 @@ from .pieces import MOST_NODES, Pieces, lowest_bit
 from .rows import view
 from .scaled import ONE, ZERO, Scaled, by, times
 from .seats import choices, move_fragment
-from .slots import first_cell, take_slot, transfer
+from .slots import cuts_of, take_slot, transfer
 from .state import NONE, SMALL_WORD, State
 from .store import has_room, intern_analysis, take_nodes
 
 MOST_WAYS = 2 ** (MOST_NODES - 1) + 1
-MOST_WALKS, MOST_STEPS = 12, 2048
+MOST_WALKS, MOST_STEPS, EFFORT = 12, 2048, 3
 PLACE, SLOT, WAY, TOKENS = range(4)
 """The columns of a list of sites, which are tokens of one analysis that go one way."""
 
 
 @compiled
-def move_pieces(
-    state: State, done: int, numbers: Ints, pieces: Pieces, effort: float, rng: Generator
-) -> int:
+def move_pieces(state: State, done: int, numbers: Ints, pieces: Pieces, rng: Generator) -> int:
     """For each piece, count the tokens that go each way, `_walk` between ways, and deal them out."""
     s, most_places = view(state), np.diff(pieces.starts).max()
     sites = np.empty((64 + 2 * most_places, 4), np.int64)
@@ -66,7 +64,7 @@ def move_pieces(
             other = (one + 1 + int(rng.random() * (ways - 1))) % ways
             tokens = after[one] + after[other]
             if tokens:
-                steps = min(1 + int(effort * tokens ** rng.random()), MOST_STEPS)
+                steps = min(1 + int(EFFORT * tokens ** rng.random()), MOST_STEPS)
                 _walk(s, pieces, first, fresh, pairs, after, one, other, steps, rng)
         _deal(s, pieces, fresh, ways, sites, found, before, after, rng)
     return len(numbers)
@@ -165,13 +163,13 @@ def _find_sites(
         word, covered, variables = s.words[number], pieces.covered[place], pieces.variables[place]
         # Dealing a slot's tokens may renumber the slots after it, so those come first.
         for slot in range(word.slots - 1, -1, -1):
-            cell, cuts, way, bit = first_cell(s, number, slot), 0, 0, 1
-            if not s.cells[cell + root].cut:
+            cuts, way, bit = cuts_of(s, number, slot), 0, 1
+            if not _has(cuts, root):
                 continue
+            cuts -= 1 << root
             for at in range(root + 1, word.nodes):
-                cuts |= s.cells[cell + at].cut << at
                 if _has(covered, at):
-                    way, bit = way + bit * s.cells[cell + at].cut, 2 * bit
+                    way, bit = way + bit * _has(cuts, at), 2 * bit
             tokens = s.slots[word.first_slot + slot].tokens
             if cuts & variables != variables:
                 if fresh == NONE or cuts & (covered | variables):

@@ -16,12 +16,14 @@ from .moves import accepts, propose_cuts, seat_analysis, unseat_analysis
 from .pieces import Pieces, lowest_bit
 from .rows import view
 from .scaled import ONE, ZERO, Scaled, by, over, plus, times
-from .slots import first_cell, transfer
+from .slots import cut_at, cuts_of, transfer
 from .state import MOST_REGROWN, NONE, SMALL_WORD, State
 from .store import has_room, take_nodes, take_word
 
 FEWEST_TOKENS, MOST_WORDS, RARE = 4, 40, 3
 LEAST_CHANCE, MOST_TIMES = 0.02, 4
+MANY_TOKENS = 200
+"""The more tokens there are beyond this, the less often a regrowth is accepted."""
 FREE, PIECE_FIRST, WORDS_FIRST = range(3)
 """The guides of a proposal: none, a first token that uses the piece, or each word first stored."""
 PLACE, IS_FIRST, OLD_CUTS, NEW_CUTS = range(4)
@@ -42,6 +44,7 @@ def plan_regrowth(
     pieces = pieces.joined(rare)
     fits = (pieces.tokens <= MOST_REGROWN) & (np.diff(pieces.starts) <= MOST_WORDS)
     chances *= fits & (pieces.tokens >= FEWEST_TOKENS)
+    chances *= np.minimum(MANY_TOKENS / pieces.tokens, 1)
     return pieces, chances * budget / max(chances @ pieces.tokens, budget / MOST_TIMES)
 
 
@@ -91,7 +94,7 @@ def _regrow(s: State, pieces: Pieces, number: int, tokens: Ints, rng: Generator)
         place, cuts = tokens[token, PLACE], tokens[token, OLD_CUTS]
         word = s.words[pieces.words[place]]
         take_word(s, pieces.words[place])
-        _cut_at(s, word.nodes, cuts)
+        cut_at(s, word.nodes, cuts)
         before = times(before, unseat_analysis(s, word.nodes, 1, True, rng))
         before = over(before, analysis_chance(s, word.nodes, 1))
         total = _guided_total(s, pieces, place, FREE)
@@ -128,7 +131,9 @@ def _regrow(s: State, pieces: Pieces, number: int, tokens: Ints, rng: Generator)
         after = over(after, analysis_chance(s, word.nodes, 1))
     after = over(after, _mean_boost(eagerness, piece_first, words_first))
     eagerness = _eagerness(pieces, tokens, count, NEW_CUTS)
-    accepted = accepts(s, after, over(before, _mean_boost(eagerness, way_back[0], way_back[1])), rng)
+    accepted = accepts(
+        s, after, over(before, _mean_boost(eagerness, way_back[0], way_back[1])), rng
+    )
     finish(s, accepted)
     if accepted:
         _write_analyses(s, pieces, tokens, count)
@@ -157,9 +162,7 @@ def _list_tokens(
     for place in range(first, end):
         word = s.words[pieces.words[place]]
         for slot in range(word.slots):
-            cell, cuts = first_cell(s, pieces.words[place], slot), 0
-            for at in range(word.nodes):
-                cuts |= s.cells[cell + at].cut << at
+            cuts = cuts_of(s, pieces.words[place], slot)
             for _ in range(s.slots[word.first_slot + slot].tokens):
                 row = int(rng.random() * (count + 1))
                 tokens[count, PLACE], tokens[count, OLD_CUTS] = (
@@ -173,12 +176,6 @@ def _list_tokens(
         bit = 1 << (tokens[token, PLACE] - first)
         tokens[token, IS_FIRST], seen = seen & bit == 0, seen | bit
     return count
-
-
-@inline
-def _cut_at(s: State, nodes: int, cuts: int) -> None:
-    for at in range(nodes):
-        s.work[at].cut = cuts >> at & 1 == 1
 
 
 @inline
@@ -228,5 +225,5 @@ def _write_analyses(s: State, pieces: Pieces, tokens: Ints, count: int) -> None:
         if tokens[token, IS_FIRST]:
             s.words[number].tokens = s.words[number].slots = 0
         take_nodes(s, number)
-        _cut_at(s, s.words[number].nodes, tokens[token, NEW_CUTS])
+        cut_at(s, s.words[number].nodes, tokens[token, NEW_CUTS])
         transfer(s, number, NONE, 1)

@@ -30,6 +30,22 @@ def take_slot(s: State, number: int, slot: int) -> None:
 
 
 @inline
+def cuts_of(s: State, number: int, slot: int) -> int:
+    """The cuts of one of a small word's analyses, as bits."""
+    first, cuts = first_cell(s, number, slot), 0
+    for at in range(s.words[number].nodes):
+        cuts |= s.cells[first + at].cut << at
+    return cuts
+
+
+@inline
+def cut_at(s: State, nodes: int, cuts: int) -> None:
+    """Give the word in hand these cuts, which are bits."""
+    for at in range(nodes):
+        s.work[at].cut = cuts >> at & 1 == 1
+
+
+@inline
 def slot_of_random_token(s: State, number: int, rng: Generator) -> int:
     word, slot = s.words[number], 0
     if word.slots > 1:

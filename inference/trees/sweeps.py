@@ -11,6 +11,7 @@ from ..numerics.jit import compiled, inline
 from ..numerics.special import log_rising
 from .bodies import reseat_bodies
 from .counts import finish, kind_chance, rule_share
+from .hyperparameters import resample_hyperparameters
 from .inside import analysis_chance, inside, weigh_draw
 from .moves import propose_cuts, reseat, seat_analysis, shift_tokens, unseat_slot
 from .rows import view
@@ -20,7 +21,7 @@ from .splits import split_tables
 from .state import NONE, State
 from .store import take_word
 
-SPLIT, RESEAT, SHIFT = 1, 2, 4
+SPLIT, RESEAT, SHIFT, MORE = 1, 2, 4, 8
 EVERY_MOVE = SPLIT + RESEAT + SHIFT
 
 
@@ -117,26 +118,30 @@ def reseat_children(state: State, done: int, words: Ints, rng: Generator) -> int
 
 @compiled
 def move_tokens(
-    state: State, done: int, words: Ints, share: float, moves: int, rng: Generator
+    state: State, done: int, words: Ints, kinds: Ints, share: float, nodes: Any, rng: Generator
 ) -> int:
     """By token, for each word: split or merge its tables, reseat a token, and shift tokens.
 
-    All moves on a word come together, while its counts are in the processor's cache. `moves` is a
+    All moves on a word come together, while its counts are in the processor's cache. Its kind is a
     sum of SPLIT, RESEAT and SHIFT. A hapax needs no shift, which would only reseat its one token.
-    A `share` above zero asks for more of each move, and that many further splits for each token.
+    MORE asks for more of each move, and a `share` of further splits for each token. In place of a
+    word, NONE resamples the hyperparameter `nodes`.
     """
     s = view(state)
     for step in range(done, len(words)):
-        number = words[step]
-        word = s.words[number]
+        number, moves = words[step], kinds[step]
+        if number == NONE:
+            resample_hyperparameters(state, nodes, rng)
+            continue
+        word, more = s.words[number], share if moves & MORE else 0.0
         if word.tokens == 0:
             continue
-        if not take_word(s, number) or (moves & SPLIT and not split_tables(s, number, share, rng)):
+        if not take_word(s, number) or (moves & SPLIT and not split_tables(s, number, more, rng)):
             return step
         if moves & RESEAT and not _has_no_choice(s, number):
             reseat(s, number, rng)
         if moves & SHIFT and word.nodes > 1 and word.tokens > 1 and s.meta[0].can_halt:
-            for _ in range(2 if share else 1):
+            for _ in range(2 if more else 1):
                 shift_tokens(s, number, rng)
     return len(words)
 

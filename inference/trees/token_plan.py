@@ -1,0 +1,102 @@
+"""By token: which moves make an iteration. The plan affects speed alone, never the posterior."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ..grammar.automaton import Floats, Ints
+from ..grammar.forest import Forest
+from .dragging import MOST_DRAGGED, PULLS, drag_pieces
+from .layout import run_pass
+from .piece_moves import move_pieces
+from .pieces import Pieces
+from .regrowth import plan_regrowth, regrow_pieces
+from .state import NONE, SMALL_WORD, State
+from .sweeps import EVERY_MOVE, MORE, SHIFT, SPLIT, move_tokens
+
+P = dict(drag=2000, regrow=0.4, least=1000, rounds=2000) | json.loads(os.environ.get("P", "{}"))
+FREQUENT = 8
+"""The tokens from which a word's largest tables govern the log joint."""
+MANY_WORDS = 20
+"""A piece that fits fewer words moves less often, as their own moves soon get it across."""
+MOST_DRAGGED_WORDS = 200
+
+
+class TokenPlan:
+    """A round of moves on single words, perhaps repeated, and then moves on whole pieces."""
+
+    def __init__(
+        self, forest: Forest, counts: Ints, moving: Ints, pieces: Pieces, can_halt: bool
+    ) -> None:
+        """`moving` are the words that have a choice, the most frequent first."""
+        tokens = int(counts[moving].sum())
+        self.share = len(moving) / (2 * max(tokens, 1))
+        words, kinds = _round(forest, counts, moving, can_halt)
+        # A small corpus needs many rounds for its hyperparameters to wander, and can afford them.
+        rounds = max(1, min(tokens // 100, P["rounds"] // (len(words) + 40)))
+        self.words, self.kinds = np.tile(words, rounds)[:-1], np.tile(kinds, rounds)[:-1]
+
+        self.pieces = pieces.shared(np.full(len(pieces.words), can_halt), counts)
+        fitting = np.diff(self.pieces.starts)
+        self.walks = np.where(len(fitting) > MANY_WORDS, np.minimum(fitting / MANY_WORDS, 1), 1.0)
+        each = self.pieces.tokens / fitting
+        drags = (each >= FREQUENT) & (fitting <= MOST_DRAGGED_WORDS)
+        cost = PULLS * np.minimum(each, MOST_DRAGGED) / 3
+        self.drags = drags * min(P["drag"], 8 * tokens) / max(cost @ drags, 1.0)
+        budget = max(min(P["least"], 3 * tokens), P["regrow"] * len(moving))
+        self.regrown, self.regrowths = plan_regrowth(forest, counts, self.pieces, budget)
+
+    @property
+    def most_reseated(self) -> int:
+        """The most tokens that one move seats afresh."""
+        dragged = self.pieces.tokens[self.drags > 0].clip(max=MOST_DRAGGED)
+        return int(np.append(dragged, self.regrown.tokens[self.regrowths > 0]).max(initial=0))
+
+    def move_words(self, seats: State, nodes: Any, rng: Generator) -> State:
+        """The rounds of moves on single words, with the hyperparameters resampled between them."""
+        return run_pass(move_tokens, seats, self.words, self.kinds, self.share, nodes, rng)
+
+    def walk(self, seats: State, rng: Generator) -> State:
+        """Move pieces with all the tokens that could trade places in them."""
+        return _run_by_chance(move_pieces, seats, self.pieces, self.walks, rng)
+
+    def drag(self, seats: State, rng: Generator) -> State:
+        """Move frequent words' tokens to or from pieces together."""
+        return _run_by_chance(drag_pieces, seats, self.pieces, self.drags, rng)
+
+    def regrow(self, seats: State, rng: Generator) -> State:
+        """Seat afresh all the tokens of pieces that fit few words."""
+        return _run_by_chance(regrow_pieces, seats, self.regrown, self.regrowths, rng)
+
+
+def _round(forest: Forest, counts: Ints, moving: Ints, can_halt: bool) -> tuple[Ints, Ints]:
+    """The words of one round and their kinds of move, ending with the hyperparameters."""
+    sizes, frequent = np.diff(forest.starts)[moving], counts[moving] >= FREQUENT
+    parts = [(moving, EVERY_MOVE), (moving[frequent], SPLIT + SHIFT + MORE)]
+    if can_halt:
+        # Rare words of several affixes decide which combinations of affixes are stored.
+        deep = moving[(sizes > 2) & (sizes <= SMALL_WORD) & ~frequent]
+        parts.append((np.tile(deep, min(3, len(moving) // (2 * len(deep) + 1))), EVERY_MOVE))
+        # A word with one of the commonest stems has many computed tokens, which shift singly.
+        stems = forest.rule[forest.starts[1:] - 1]
+        heard = np.bincount(stems, counts)[stems[moving]] * (counts[moving] > 1)
+        eager = moving[np.argsort(-heard, kind="stable")[: len(moving) // 30]]
+        parts.append((np.repeat(eager, 6), SHIFT + MORE))
+    parts.append((np.array([NONE]), 0))
+    kinds = [np.full(len(words), kind) for words, kind in parts]
+    return np.concatenate([words for words, _ in parts]), np.concatenate(kinds)
+
+
+def _run_by_chance(
+    move: Callable[..., int], seats: State, pieces: Pieces, means: Floats, rng: Generator
+) -> State:
+    """Make a move on each piece, that many times on average."""
+    times = (means + rng.random(len(means))).astype(np.int64)
+    numbers = np.repeat(np.arange(len(times)), times)
+    return run_pass(move, seats, numbers, pieces, rng) if len(numbers) else seats
