@@ -26,7 +26,7 @@ from ..datasets.views import html_view
 from ..models.base import Model, require_whole
 from . import storage
 from .chains import Arrays, Chain, Kernel, advance, new_chains, to_dataset
-from .diagnostics import Convergence, ConvergenceWarning, diagnose
+from .diagnostics import LEAST_ESS, Convergence, ConvergenceWarning, diagnose
 from .parallel import progress_bar
 from .storage import Contents
 
@@ -145,7 +145,7 @@ class SampledFit(Fit):
         self.warmup = self.default_warmup if options.warmup is None else options.warmup
         self.seed = options.seed
         self.chains = new_chains(options.chains, options.seed)
-        return self._sample(options.draws, options)
+        return self._sample(options.draws, options, may_give_up=True)
 
     def resume(self, draws: int | None = None, **options: Any) -> Self:
         """A new fit with that many more draws per chain, exactly as an unbroken run would give.
@@ -232,7 +232,7 @@ class SampledFit(Fit):
         fit.chains = chains
         return fit
 
-    def _sample(self, draws: int | None, options: Sampling) -> Self:
+    def _sample(self, draws: int | None, options: Sampling, may_give_up: bool = False) -> Self:
         fit, saved_at = self._with(self.chains), time.monotonic()
         targets = [draws] if draws else self._default_targets()
         if options.checkpoint is not None:
@@ -253,7 +253,7 @@ class SampledFit(Fit):
                             with work_going_on():
                                 fit.save(options.checkpoint)
                             saved_at = time.monotonic()
-                if fit.converged:
+                if fit.converged or (may_give_up and fit._is_hopeless(targets[-1])):
                     break
         except KeyboardInterrupt:
             if not fit.chains[0].iterations:
@@ -272,6 +272,11 @@ class SampledFit(Fit):
             warnings.warn(message, ConvergenceWarning, stacklevel=_user_frame())
         return fit
 
+    def _is_hopeless(self, limit: int) -> bool:
+        """Whether the chains mix so slowly that twice the limit on draws would not do."""
+        reachable = self.convergence().ess * 2 * limit / max(self.draws, 1)
+        return self.draws >= 2 * self.default_draws and reachable < LEAST_ESS
+
     def _default_targets(self) -> list[int]:
         """The lengths at which a run with no set length stops, if its chains agree."""
         target, targets = self.default_draws, []
@@ -279,7 +284,7 @@ class SampledFit(Fit):
         limit = limit if self.draws < limit else 2 * self.draws
         while target < limit:
             targets.append(target)
-            target += (target + 1) // 2
+            target += (target + 2) // 3
         return [target for target in (*targets, limit) if target >= self.draws]
 
 

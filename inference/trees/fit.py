@@ -24,6 +24,8 @@ from .explicit import pair_trees
 from .kernel import TreeKernel
 from .layout import Layout
 
+DEFAULT_WORK = 1.5e8
+
 
 class TreeFit(SampledFit, GrammarFit):
     """Full listing, a fragment grammar or a variant by settings, fitted to trees."""
@@ -43,7 +45,7 @@ class TreeFit(SampledFit, GrammarFit):
         self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self.sampler = TreeKernel(model, corpus, grammar, seating, keep)
         # A run that cannot converge should end in minutes, and say so.
-        self.max_default_draws = int(np.clip(1.5e8 / len(self.sampler.nodes), 300, 8000))
+        self.max_default_draws = int(np.clip(DEFAULT_WORK / self.sampler.work, 300, 8000))
 
     @property
     def n_states(self) -> int:

@@ -106,6 +106,12 @@ class TreeKernel(Kernel[ChainState]):
             rule = grammar.rules[forest.rule[impossible[0]]]
             raise InputError(f"the corpus uses the rule {excerpt(rule)}, whose weight is zero")
 
+    @property
+    def work(self) -> int:
+        """The cost of an iteration, as the nodes that its moves on words visit."""
+        words = self.plan.words[self.plan.words != NONE] if self.plan else self.moving
+        return len(self.words) + int(self.words["nodes"][words].sum())
+
     def empty(self, pairs: int = 0, tables: int = 0) -> ChainState:
         """A state with nobody seated."""
         spare = len(self.nodes)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -20,12 +18,13 @@ from .regrowth import plan_regrowth, regrow_pieces
 from .state import NONE, SMALL_WORD, State
 from .sweeps import EVERY_MOVE, MORE, SHIFT, SPLIT, move_tokens
 
-P = dict(drag=2000, regrow=0.4, least=1000, rounds=2000) | json.loads(os.environ.get("P", "{}"))
 FREQUENT = 8
 """The tokens from which a word's largest tables govern the log joint."""
 MANY_WORDS = 20
 """A piece that fits fewer words moves less often, as their own moves soon get it across."""
 MOST_DRAGGED_WORDS = 200
+ROUND_WORDS, DRAGGED_TOKENS, REGROWN_TOKENS, REGROWN_PER_WORD = 4000, 2000, 600, 0.4
+"""What an iteration spends on each kind of move, unless the corpus is tiny."""
 
 
 class TokenPlan:
@@ -39,7 +38,7 @@ class TokenPlan:
         self.share = len(moving) / (2 * max(tokens, 1))
         words, kinds = _round(forest, counts, moving, can_halt)
         # A small corpus needs many rounds for its hyperparameters to wander, and can afford them.
-        rounds = max(1, min(tokens // 100, P["rounds"] // (len(words) + 40)))
+        rounds = max(1, min(tokens // 100, ROUND_WORDS // (len(words) + 40)))
         self.words, self.kinds = np.tile(words, rounds)[:-1], np.tile(kinds, rounds)[:-1]
 
         self.pieces = pieces.shared(np.full(len(pieces.words), can_halt), counts)
@@ -48,8 +47,8 @@ class TokenPlan:
         each = self.pieces.tokens / fitting
         drags = (each >= FREQUENT) & (fitting <= MOST_DRAGGED_WORDS)
         cost = PULLS * np.minimum(each, MOST_DRAGGED) / 3
-        self.drags = drags * min(P["drag"], 8 * tokens) / max(cost @ drags, 1.0)
-        budget = max(min(P["least"], 3 * tokens), P["regrow"] * len(moving))
+        self.drags = drags * min(DRAGGED_TOKENS, 8 * tokens) / max(cost @ drags, 1.0)
+        budget = max(min(REGROWN_TOKENS, 3 * tokens), REGROWN_PER_WORD * len(moving))
         self.regrown, self.regrowths = plan_regrowth(forest, counts, self.pieces, budget)
 
     @property

@@ -6,11 +6,12 @@ import pytest
 from numpy.polynomial.hermite_e import hermegauss
 from numpy.polynomial.legendre import leggauss
 from scipy.special import gammaln
-from tiny import BRANCHING, RECURSIVE, SHARED, reference_fits
+from tiny import BRANCHING, RECURSIVE, SHARED, reference_fits, z_score
 
 from wuglab import datasets, inference, models
-from wuglab.inference.trees import export, sweeps
+from wuglab.inference.trees import sweeps
 from wuglab.inference.trees.explicit import pair_trees
+from wuglab.inference.trees.hyperparameters import histograms
 from wuglab.inference.trees.kernel import TreeKernel
 
 FIXED = {"discount": 0.4, "concentration": 0.7}
@@ -44,23 +45,18 @@ def table_counts(kernel, steps=4000, sweeps_each=3, seed=0):
     return counts
 
 
-def z_score(counts, expected):
-    batches = counts.reshape(40, -1).mean(axis=1)
-    return abs(batches.mean() - expected) / (batches.std(ddof=1) / np.sqrt(40) + 1e-9)
-
-
 def stored_tables(corpus, snapshot):
     trees = pair_trees(corpus.grammar.rules, snapshot["left"], snapshot["right"])
     return {tree: n for tree, n in zip(trees, snapshot["tables"], strict=True) if n}
 
 
 def expected_tables(model, corpus, seating):
-    return sum(inference.exact(model, corpus, seating=seating).tables.values())
+    return sum(inference.exact(model, corpus, seating=seating, grammar=corpus.grammar).tables.values())
 
 
 @pytest.mark.parametrize(("model", "corpus", "exact"), reference_fits(sampled=True))
 def test_reference_tables_and_predictions(model, corpus, exact):
-    fit = inference.fit(model, corpus, seating=exact["seating"], chains=1, draws=3000, workers=1)
+    fit = inference.fit(model, corpus, seating=exact["seating"], vocabulary="closed", chains=1, draws=3000, workers=1)
     tables = fit.lexicon().set_index("fragment")["tables"]
     assert set(tables.index) <= set(exact["tables"])
     by_draw = [stored_tables(corpus, snapshot) for snapshot in fit.snapshots]
@@ -122,8 +118,8 @@ def test_splits_of_many_large_parts(discount):
 @pytest.mark.parametrize("seating", ["by_type", "by_token"])
 @pytest.mark.parametrize("model", VARIANTS, ids=repr)
 def test_variants_by_settings(model, seating):
-    exact = inference.exact(model, MIXED, seating=seating)
-    fit = inference.fit(model, MIXED, seating=seating, chains=1, draws=2000, workers=1)
+    exact = inference.exact(model, MIXED, seating=seating, vocabulary="closed")
+    fit = inference.fit(model, MIXED, seating=seating, vocabulary="closed", chains=1, draws=2000, workers=1)
     assert fit.kernel == "compiled"
     assert z_score(fit.posterior["n_tables"].values[0], sum(exact.tables.values())) < 4
     words = [*MIXED, "(S (X b) (X a))", "(N (N (N (A good) ness) dom) dom)"]
@@ -174,7 +170,6 @@ def closed_class_draws(kernel, restaurant, sweep):
     state, number = kernel.init(rng, 0), kernel.layout.keys.index(restaurant)
     for draw in draws:
         kernel.move_closed_classes(state, rng)
-        export.set_hyperparameters(state.seats, state.nodes["value"])
         kernel.sweep(state, np.tile(kernel.everyone, sweep), rng)
         own = state.seats.restaurants[number]
         draw[:] = state.seats.restaurants["tables"].sum(), own["discount"], own["concentration"]
@@ -204,7 +199,7 @@ def test_closed_class_move(theory, sweep):
     weights, values = [], []
     for a, x_weight in zip((xs + 1) / 2, x_weights, strict=True):
         for log_b, y_weight in zip(ys, y_weights, strict=True):
-            exact = inference.exact(model(a, np.exp(log_b)), corpus, grammar=grammar)
+            exact = inference.exact(model(a, np.exp(log_b)), corpus, seating="by_type", grammar=grammar)
             weights.append(x_weight * y_weight * np.exp(exact.log_evidence))
             values.append((sum(exact.tables.values()), a, log_b))
     expected = np.average(values, axis=0, weights=weights)
@@ -219,7 +214,8 @@ def test_closed_class_move(theory, sweep):
 def test_closed_classes_beside_unmemoized_categories(memoized):
     corpus = datasets.Corpus([f"(V (S {s}) (I (P {e})))" for s, e in ("ae", "be", "dt")])
     model = models.FragmentGrammar(**FIXED, memoized=list(memoized))
-    tables = inference.fit(model, corpus, chains=1, draws=2000).posterior["n_tables"]
+    options = {"seating": "by_type", "vocabulary": "closed", "chains": 1, "draws": 2000}
+    tables = inference.fit(model, corpus, **options).posterior["n_tables"]
     assert z_score(tables.values[0], expected_tables(model, corpus, "by_type")) < 4
 
 
@@ -237,8 +233,9 @@ def test_a_closed_class_seats_many_customers_a_priori():
     for move, rows in zip(moves, found, strict=True):
         for row in rows:
             move(state, rng)
-            restaurants, sizes = sweeps.table_sizes(state.seats)
-            row[:] = [((restaurants == own) & (test)).sum() for test in (sizes > 0, sizes == 1)]
+            starts, sizes, counts = histograms(state.seats)
+            rows_of = slice(starts[own], starts[own + 1])
+            row[:] = counts[rows_of].sum(), counts[rows_of][sizes[rows_of] == 1].sum()
         assert z_score(rows[:, 0], tables) < 4
         assert z_score(rows[:, 1], singles) < 4
 
