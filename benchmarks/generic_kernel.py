@@ -26,12 +26,13 @@ class SharedCoins(models.GrammarModel):
     """A fragment grammar with one coin for each pair of parent and child categories."""
 
     def program(self, grammar: Grammar) -> Callable[[str], Tree]:
-        rule, grow = models.choose_rule(grammar), models.coin()
+        (rule, or_stem), grow = models.vocabulary(grammar), models.coin()
 
         def child(slot: Slot) -> Tree:
             grown = grow((slot.parent.label, slot.category))
             return fragment(slot.category) if grown else slot.variable
 
+        @or_stem
         @models.pitman_yor()
         def fragment(category: str) -> Tree:
             return models.expand(rule(category), child)
@@ -52,7 +53,7 @@ def seconds(job: Callable[[], Any], repeats: int = 1) -> float:
 def measure(corpus: Corpus, seating: str, rng: np.random.Generator) -> list[float]:
     """Seconds to trace the corpus, then microseconds per word to sweep and to record a draw."""
     started = time.process_time()
-    kernel = GenericKernel(SharedCoins(), corpus, corpus.grammar, seating)
+    kernel = GenericKernel(SharedCoins(), corpus, corpus.grammar.opened(), seating)
     tracing = time.process_time() - started
     state = kernel.init(rng, 0)
     seconds(lambda: kernel.sweep(state, rng), WARMUP)

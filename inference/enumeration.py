@@ -186,17 +186,17 @@ class ExactPosterior:
 
     @cached_property
     def tables(self) -> dict[str, float]:
-        """Each stored fragment's expected number of tables."""
-        return self._by_fragment(self._seatings.tables)
+        """Each stored fragment's expected number of tables. An open stem is one table."""
+        return self._by_fragment(self._seatings.tables, self._seatings.outcomes > 0)
 
     @cached_property
     def customers(self) -> dict[str, float]:
-        """Each stored fragment's expected number of customers."""
-        return self._by_fragment(self._seatings.customers)
+        """Each stored fragment's expected number of customers. An open stem's are its draws."""
+        return self._by_fragment(self._seatings.customers, self._seatings.outcomes)
 
     @cached_property
     def n_tables(self) -> pd.Series:
-        """The probability of each total number of tables."""
+        """The probability of each total number of tables in the program's restaurants."""
         totals = pd.Index(self._seatings.tables.sum(axis=1), name="n_tables")
         return pd.Series(self._weights, totals, name="probability").groupby(level=0).sum()
 
@@ -211,7 +211,7 @@ class ExactPosterior:
     def __repr__(self) -> str:
         return (
             f"<Exact posterior, {self.seating}: log evidence {self.log_evidence:.4f}, "
-            f"{sum(self.tables.values()):.2f} tables expected>"
+            f"{self._weights @ self._seatings.tables.sum(axis=1):.2f} tables expected>"
         )
 
     def _repr_html_(self) -> str:
@@ -240,12 +240,15 @@ class ExactPosterior:
         rows = range(len(self._weights))
         return [self._seatings.counts(row, *self._hyperparameters) for row in rows]
 
-    def _by_fragment(self, counts: Any) -> dict[str, float]:
+    def _by_fragment(self, counts: Any, by_outcome: Any) -> dict[str, float]:
         means: dict[str, float] = defaultdict(float)
         items = self._seatings.circuit.items
         for item, mean in zip(items, self._weights @ counts, strict=True):
             if mean > 0:
                 means[str(item.value)] += float(mean)
+        for stem, outcome in self._seatings.circuit.stems.items():
+            if (mean := self._weights @ by_outcome[:, outcome]) > 0:
+                means.setdefault(str(stem), float(mean))
         return dict(means)
 
 

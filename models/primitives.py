@@ -103,13 +103,14 @@ class Urns(Generic[Outcome]):
 
 def vocabulary(
     grammar: Grammar, prior: RulePrior = 1.0, name: str = "rule"
-) -> tuple[Program, Callable[[Program], Program]]:
+) -> tuple[Program, Callable[[Callable[..., Tree]], Callable[..., Tree]]]:
     """The two ways to start a word, as `rule, or_stem`, for a theory that stores words.
 
     `rule(category)` draws one of the category's rules that have a variable. `or_stem(function)`
     is a function of a category that first flips the category's coin "is it a stem?", and returns
-    a stem, heard or new, or else `function(category)`. Put it outside a memoizer: stems have a
-    memory of their own, and chains do not converge if a second one stores them too.
+    a stem, heard or new, or else `function(category)`, with any further arguments passed on. Put
+    it outside a memoizer: stems have a memory of their own, and chains may never agree if a
+    second one stores them too.
 
     In a closed grammar a stem is a rule like any other, and `or_stem` changes nothing.
 
@@ -133,11 +134,11 @@ def vocabulary(
         rules = [rule for rule in grammar.expansions[category] if rule.branches or not grammar.open]
         return Urn(rules, [weights[grammar.index[rule]] for rule in rules], name)
 
-    def or_stem(function: Program) -> Program:
-        def stem_or_other(category: str) -> Tree:
+    def or_stem(function: Callable[..., Tree]) -> Callable[..., Tree]:
+        def stem_or_other(category: str, *others: Any) -> Tree:
             if category in only_stems or (category in of_stems and is_stem(category)):
                 return stems(category)
-            return function(category)
+            return function(category, *others)
 
         return stem_or_other if grammar.open else function
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -118,6 +119,19 @@ def require_known_keys(name: str, setting: Any, keys: Iterable[Hashable]) -> Non
         for key in setting:
             if key not in known:
                 raise InputError(f"{name} names {key!r}, which applies to nothing in this grammar")
+
+
+def warn_of_idle_settings(model: Any, categories: Collection[str]) -> None:
+    """Warn of each setting of the restaurants that names one of these categories of open stems."""
+    for name in ("discount", "concentration", "memoized"):
+        setting = getattr(model, name, None)
+        named = setting if isinstance(setting, Mapping | tuple) else ()
+        if idle := [repr(key) for key in named if key in categories]:
+            warnings.warn(
+                f"{name} has no effect on {', '.join(idle)}: a category with only stems has no "
+                'restaurant under an open vocabulary. Pass vocabulary="closed" to give it one',
+                stacklevel=1,
+            )
 
 
 def _canonical(key: Any) -> Hashable:

@@ -72,7 +72,7 @@ class NoSites(Messenger):  # type: ignore[misc]
     def _process_message(self, msg: dict[str, Any]) -> None:
         raise UnsupportedProgram(
             f"the program calls Pyro directly, at the site {msg['name']!r}, and inference can "
-            "undo only the choices of Urn, choose_rule, coin and pitman_yor"
+            "undo only the choices of Urn, vocabulary, choose_rule, coin and pitman_yor"
         )
 
 

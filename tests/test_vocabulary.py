@@ -9,7 +9,7 @@ import pytest
 from generic import theories
 from pyro import poutine
 from scipy import integrate, special, stats
-from tiny import BRANCHING, SHARED
+from tiny import BRANCHING, MARKED, SHARED
 
 from wuglab import analysis, inference, models
 from wuglab.datasets import Corpus, Grammar, InputError, Strings, Tree
@@ -47,7 +47,7 @@ def test_the_sites_score_as_the_formula_and_new_stems_are_named_in_turn():
     grammar = Grammar(["(A good)", "(A un (A))", "(A wug1)"]).opened()
     values = {"stem/discount[A]": 0.25, "stem/concentration[A]": 2.0}
     for word, seat in enumerate([0, 1, 0, 2]):
-        values |= {f"word{word}/root": 0, f"word{word}/rule": 1, f"word{word}/stem": seat}
+        values |= {f"word{word}/root": 0, f"word{word}/is_stem": 1, f"word{word}/stem": seat}
     trace = poutine.trace(poutine.condition(models.FullParsing(), values)).get_trace(grammar, 4)
     assert not trace.stochastic_nodes
     assert [w.leaves[0] for w in trace.nodes["_RETURN"]["value"]] == [
@@ -117,6 +117,7 @@ def test_draws_of_the_hyperparameters_are_calibrated():
         theories.StoredPlans(),
         theories.StoredWords(),
         theories.BackOff(),
+        theories.StemsApart(),
         TwoUrns(),
     ],
     ids=repr,
@@ -140,11 +141,82 @@ def test_the_chances_of_all_patterns_of_stems_sum_to_one():
 
 
 @pytest.mark.parametrize("seating", ["by_type", "by_token"])
-@pytest.mark.parametrize("model", [models.FullListing(0.5, 1.0), TwoUrns()], ids=repr)
+@pytest.mark.parametrize("model", [theories.StemsApart(), TwoUrns()], ids=repr)
 def test_the_generic_kernel_matches_enumeration(model, seating):
     rng = np.random.default_rng(0)
     gaps = sampler_gaps(model, SHARED, OPEN, seating, "generic", 1200, rng)
     assert max(gap.errors for gap in gaps) < 4.5
+
+
+VARIANTS = [
+    models.FullListing(0.4, 0.7),
+    models.FragmentGrammar(0.4, 0.7),
+    models.TreeSubstitutionGrammar(0.4, 0.7),
+    models.FragmentGrammar(0.4, 0.7, restaurants="rule"),
+    models.AffixGrammar(0.4, 0.7),
+    models.FragmentGrammar(0.4, 0.7, memoized=["N"], rule_prior={"N": 0.3}),
+    models.FragmentGrammar(0.4, 0.7, memoized=["V"], base="pcfg"),
+]
+
+
+@pytest.mark.parametrize("seating", ["by_type", "by_token"])
+@pytest.mark.parametrize("model", VARIANTS, ids=repr)
+def test_the_compiled_kernel_matches_enumeration(model, seating):
+    options = {"seating": seating, "grammar": MARKED.grammar.opened(0.3, 2.0)}
+    exact, result = (
+        inference.exact(model, MARKED, **options),
+        fit(model, MARKED, draws=800, **options),
+    )
+    words = [*MARKED, "(N (N (N new) dom) dom)", "(N (V (S new)))"]
+    draws = np.exp(result.log_prob(words, by_draw=True))
+    draws = np.column_stack([draws, result.posterior["n_tables"].values[0]])
+    expected = [*np.exp(exact.log_prob(words)), exact.n_tables @ exact.n_tables.index]
+    batches = draws.reshape(40, -1, len(expected)).mean(axis=1)
+    assert (abs(batches.mean(axis=0) - expected) <= 4.5 * stats.sem(batches) + 1e-9).all()
+    lexicon = result.lexicon().set_index("fragment")
+    for name, means in {"tables": exact.tables, "customers": exact.customers}.items():
+        assert set(lexicon.index) <= set(means)
+        assert lexicon[name].reindex(means, fill_value=0).to_dict() == pytest.approx(means, abs=0.2)
+
+
+@pytest.mark.parametrize("model", [models.FullParsing(), *VARIANTS[:2]], ids=repr)
+def test_every_lexicon_lists_a_stem_as_one_table(model):
+    corpus = Corpus({"(N (A good) ness)": 1, "(A good)": 2, "(N king)": 4})
+    exact, expected = inference.exact(model, corpus), {"(A good)": (3, 1), "(N king)": (4, 1)}
+    own, generic = (fit(model, corpus, kernel=k).lexicon() for k in (None, "generic"))
+    for stem, counts in expected.items():
+        assert (exact.customers[stem], exact.tables[stem]) == pytest.approx(counts)
+        for lexicon in (own, generic):
+            row = lexicon.set_index("fragment").loc[stem]
+            assert (row["customers"], row["tables"]) == pytest.approx(counts)
+
+
+def test_or_stem_flips_a_coin_only_where_there_is_a_choice():
+    grammar = MARKED.grammar.opened(0.3, 2.0)
+    rule, or_stem = models.vocabulary(grammar)
+    given = {"is_stem": 0, "is_stem#2": 1}
+    first, second = or_stem(rule), or_stem(rule)
+    program = poutine.condition(lambda: [first("N"), second("N"), first("S"), first("V")], given)
+    trace = poutine.trace(program).get_trace()
+    sites = [name for name, site in trace.nodes.items() if site["type"] == "sample"]
+    assert sites == ["is_stem", "rule", "is_stem#2", "stem", "stem#2", "rule#2"]
+    # N has two other rules, and the second function sees the first one's flip.
+    assert trace.nodes["is_stem#2"]["fn"].probs.tolist() == pytest.approx([3 / 5, 2 / 5])
+    with pytest.raises(InputError, match="only stems"):
+        rule("S")
+    rule, or_stem = models.vocabulary(MARKED.grammar)
+    assert or_stem(rule) is rule and str(rule("P")) == "(P ing)"
+
+
+@pytest.mark.parametrize("kernel", ["compiled", "generic"])
+@pytest.mark.parametrize(
+    "setting", [{"discount": {"A": 0.2}}, {"concentration": {"A": 2}}, {"memoized": ["A", "N"]}]
+)
+def test_a_setting_for_a_category_of_open_stems_is_said_to_be_idle(setting, kernel, recwarn):
+    fit(models.FullListing(**setting), kernel=kernel, vocabulary="closed")
+    assert not [w for w in recwarn if "no effect" in str(w.message)]
+    with pytest.warns(UserWarning, match=f"{min(setting)} has no effect on 'A'.*\"closed\""):
+        fit(models.FullListing(**setting), kernel=kernel)
 
 
 @pytest.mark.parametrize("kernel", ["generic", "compiled"])

@@ -9,6 +9,10 @@ from wuglab import datasets, models
 
 CASES = json.loads((Path(__file__).parent / "reference" / "exact-posteriors.json").read_text())
 SHARED, RECURSIVE, BRANCHING, VERBS = (datasets.Corpus(case["corpus"]) for case in CASES)
+MARKED = datasets.Corpus(
+    {"(N (N (V (S go) (P ing))) dom)": 1, "(V (S go) (P ing))": 2, "(N king)": 1, "(V (S be))": 1}
+)
+"""N has a stem and is inside itself, V has no stems, S has only stems, and P is a marker."""
 
 
 def reference_fits(sampled):

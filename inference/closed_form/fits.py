@@ -225,7 +225,8 @@ class ParsingFit(ClosedFormFit):
     def lexicon(self) -> pd.DataFrame:
         rules = np.flatnonzero(self._weights[: len(self.grammar.rules)])
         uses, fragments = self._uses[rules], [self.grammar.rules[rule] for rule in rules.tolist()]
-        return lexicon_table(fragments, uses, 0 * uses, self._weights[rules])
+        tables = (uses > 0) * [float(bool(self.grammar.open) and not f.branches) for f in fragments]
+        return lexicon_table(fragments, uses, tables, self._weights[rules])
 
     def analyses(self, tree: Tree | str, *, made_up: bool = False) -> pd.DataFrame:
         (word,), (total,) = as_words(tree), self.log_prob(tree, made_up=made_up)

@@ -10,6 +10,7 @@ import hashlib
 import json
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,6 +132,23 @@ class Circuit:
         priors = [encode((own.discount, own.concentration)) for own in self.memoizers]
         digest.update(json.dumps(priors, sort_keys=True).encode())
         return digest.hexdigest()
+
+    @cached_property
+    def has_choice(self) -> NDArray[np.bool_]:
+        """By item, whether making it takes a seat or can go more than one way."""
+        graph = self.graph
+        found: NDArray[np.bool_] = (graph.source >= 0) | (np.diff(graph.first_way) > 1)
+        owners = np.repeat(np.arange(len(found)), np.diff(graph.first_draw[graph.first_way]))
+        owners, draws = owners[graph.draws >= 0], graph.draws[graph.draws >= 0]
+        while (spreads := found[draws] & ~found[owners]).any():
+            found[owners[spreads]] = True
+        return found
+
+    @cached_property
+    def stems(self) -> dict[Tree, int]:
+        """Each stem of an open vocabulary that the words can draw, and its number as an outcome."""
+        outcomes: dict[Any, int] = self.outcomes
+        return {stem: number for (urn, stem), number in outcomes.items() if urn < self.graph.stems}
 
     def word(self, tree: Tree) -> int:
         """The item of a traced word, or -1 if the program cannot say it."""

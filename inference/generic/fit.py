@@ -20,7 +20,7 @@ from ..fits import SampledFit
 from ..grammar.base import LEXICON_COLUMNS, GrammarFit, analyses_table, as_words, log_mean
 from ..storage import Contents
 from .circuit import PIECE, Counts, Floats
-from .inside import log_predictive
+from .inside import log_outcome_table, log_predictive
 from .kernel import GenericKernel
 from .prediction import Query, Speaker
 
@@ -41,7 +41,7 @@ class GenericFit(SampledFit, GrammarFit):
     ) -> None:
         self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
         if grammar.open and not self.sampler.circuit.draws_stems:
-            # The program takes no stem from choose_rule, so it can say only those that it lists.
+            # The program draws no open stem, so it can say only those that it lists.
             grammar = grammar.with_vocabulary("closed")
             self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
         self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
@@ -68,10 +68,13 @@ class GenericFit(SampledFit, GrammarFit):
         return self._query(trees, made_up).log_probs(self._states())
 
     def lexicon(self) -> pd.DataFrame:
-        """A fragment that is used but never stored, as in full parsing, has no tables."""
+        """An open stem is one table. What is used but not stored, as in full parsing, has none."""
         circuit, n_states = self.sampler.circuit, self.n_states
         means = np.zeros((3, len(circuit.items)))
+        outcomes = np.zeros((3, len(circuit.outcomes)))
         for counts in self._states():
+            shares = np.exp(log_outcome_table(circuit.graph, counts))
+            outcomes += np.array([counts.outcomes, counts.outcomes > 0, shares]) / n_states
             chances = np.exp(log_predictive(circuit.graph, counts))
             means += np.array([counts.customers, counts.tables, chances]) / n_states
         stored: dict[object, Floats] = {}
@@ -81,7 +84,8 @@ class GenericFit(SampledFit, GrammarFit):
                 drawn[value] = own
             elif source >= 0 and own[0]:
                 stored[value] = own + stored.get(value, own * 0) * (1, 1, 0)
-        used = {value: own for value, own in drawn.items() if own[0]} | stored
+        stems = {stem: outcomes[:, number] for stem, number in circuit.stems.items()}
+        used = {value: own for value, own in (drawn | stems).items() if own[0]} | stored
         rows = [
             (str(value), getattr(value, "label", ""), own[0], own[1], drawn.get(value, own)[2])
             for value, own in used.items()

@@ -89,6 +89,7 @@ class GenericKernel(Kernel[GenericState]):
         self.units = np.repeat(np.arange(len(corpus)), corpus.counts if by_token else 1)
         """The type of each unit."""
         self._items = self.novelty.words[self.units]
+        self._movable = np.flatnonzero(self.circuit.has_choice[self._items])
         self._tokens = np.ones_like(self.units) if by_token else corpus.counts
         most = most_records(self.graph)
         self._records = int(most[self._items].sum() + most.max()) + 1
@@ -115,7 +116,7 @@ class GenericKernel(Kernel[GenericState]):
 
     def sweep(self, state: GenericState, rng: Generator) -> None:
         """Move each word that has been added, each shared table, and the hyperparameters."""
-        moves.redraw_words(*self._parts(state), self.strictness, rng)
+        moves.redraw_words(*self._parts(state), self._movable, self.strictness, rng)
         moves.redraw_tables(*self._parts(state), self.strictness, rng)
         if self.restaurants.learned.any():
             self.restaurants.resample(state.hyperparameters, *self._tables(state), rng)

@@ -40,12 +40,49 @@ def add_words(
 
 @compiled
 def redraw_words(
-    graph: Graph, counts: Counts, seats: Seats, scratch: Scratch, strictness: float, rng: Generator
+    graph: Graph,
+    counts: Counts,
+    seats: Seats,
+    scratch: Scratch,
+    units: Ints,
+    strictness: float,
+    rng: Generator,
 ) -> None:
-    """Propose a new analysis and new tables for each word; `_redraw` gives the ratio."""
-    for record in seats.word:
+    """Propose a new analysis and new tables for each unit; `_redraw` gives the ratio.
+
+    Most tokens of a frequent word are `_alike`, and then the work done for one serves the next.
+    """
+    last, weight = NONE, np.nan
+    for unit in units:
+        record = seats.word[unit]
         if record != NONE:
-            _redraw(graph, counts, seats, scratch, record, seats.size[record], strictness, rng)
+            if last == NONE or not _alike(graph, seats, scratch.stack, last, record):
+                weight = np.nan
+            tokens, last = seats.size[record], record
+            weight = _redraw(graph, counts, seats, scratch, record, tokens, weight, strictness, rng)
+
+
+@helper
+def _alike(graph: Graph, seats: Seats, stack: Ints, first: int, second: int) -> bool:
+    """Whether taking out either token leaves the same counts: one analysis, and no table closed."""
+    stack[0, 0], stack[0, 1], depth = first, second, 1
+    taken, smallest = 0, np.inf
+    while depth:
+        depth -= 1
+        one, other, slot = stack[depth, 0], stack[depth, 1], 0
+        way = seats.way[one]
+        if way != seats.way[other]:
+            return False
+        for at in range(graph.first_draw[way], graph.first_draw[way + 1]):
+            if graph.draws[at] >= 0:
+                left, right = seats.below[one, slot], seats.below[other, slot]
+                slot += 1
+                if graph.source[graph.draws[at]] >= 0:
+                    taken, smallest = taken + 1, min(smallest, seats.size[left], seats.size[right])
+                else:
+                    stack[depth, 0], stack[depth, 1] = left, right
+                    depth += 1
+    return smallest > taken
 
 
 @compiled
@@ -68,7 +105,7 @@ def redraw_tables(
                 found += 1
             table = seats.after[table]
         for at in range(found):
-            _redraw(graph, counts, seats, scratch, shared[at], 1, strictness, rng)
+            _redraw(graph, counts, seats, scratch, shared[at], 1, np.nan, strictness, rng)
 
 
 @helper
@@ -79,19 +116,22 @@ def _redraw(
     scratch: Scratch,
     record: int,
     tokens: int,
+    old: float,
     strictness: float,
     rng: Generator,
-) -> None:
+) -> float:
     """Undo a record's draws, and propose others from q, which does not depend on the old ones.
 
     With w = p / q, both given the rest of the state, accept with probability w(new) / w(old).
     `strictness` is the power of that ratio. Only 1 is right; tests use others as planted faults.
+    It returns log w of what it keeps. `old` is NaN, unless that and the inside pass still hold.
     """
     stack = scratch.stack
     undo(graph, counts, seats, stack, record, tokens)
-    _look_ahead(graph, counts, seats, scratch, seats.item[record], tokens)
-    old = _draw(graph, counts, seats, scratch, record, tokens, False, rng)
-    undo(graph, counts, seats, stack, record, tokens)
+    if math.isnan(old):
+        _look_ahead(graph, counts, seats, scratch, seats.item[record], tokens)
+        old = _draw(graph, counts, seats, scratch, record, tokens, False, rng)
+        undo(graph, counts, seats, stack, record, tokens)
     seats.item[PROPOSAL] = seats.item[record]
     new = _draw(graph, counts, seats, scratch, PROPOSAL, tokens, True, rng)
     if math.log(1.0 - rng.random()) <= strictness * (new - old):
@@ -99,10 +139,11 @@ def _redraw(
         seats.way[record] = seats.way[PROPOSAL]
         for slot in range(seats.below.shape[1]):
             seats.below[record, slot] = seats.below[PROPOSAL, slot]
-    else:
-        undo(graph, counts, seats, stack, PROPOSAL, tokens)
-        release(graph, seats, stack, PROPOSAL)
-        _draw(graph, counts, seats, scratch, record, tokens, False, rng)
+        return new
+    undo(graph, counts, seats, stack, PROPOSAL, tokens)
+    release(graph, seats, stack, PROPOSAL)
+    _draw(graph, counts, seats, scratch, record, tokens, False, rng)
+    return old
 
 
 @helper

@@ -18,7 +18,8 @@ from ...models.interpreters import UnsupportedProgram, interpreted_by
 from ...models.memoizer import PitmanYor
 from ...models.places import address_here, at_root, slots
 from ...models.primitives import Urn
-from ...models.settings import require_known_keys
+from ...models.settings import require_known_keys, warn_of_idle_settings
+from ...models.stems import IS_STEM
 from .circuit import Circuit
 from .confinement import describes, subtree_at
 from .purity import generator_states, own_state
@@ -51,6 +52,8 @@ def trace_program(
         raise UnsupportedProgram(f"{model.name} cannot be fitted: {error}") from None
     keys.update((key for _, key in tracer.restaurants), (urn.key for urn in tracer.urns))
     _require_settings_apply(model, grammar, keys, {memo for memo, _ in tracer.restaurants})
+    if circuit.draws_stems:
+        warn_of_idle_settings(model, grammar.stem_categories - keys)
     for word in corpus:
         if circuit.word(word) < 0:
             raise InputError(f"{model.name} gives {excerpt(word)} probability zero")
@@ -147,7 +150,7 @@ def _require_undrawn(before: dict[str, Any]) -> None:
         if after[name] != state:
             raise UnsupportedProgram(
                 f"the program draws from {name}, whose choices inference cannot see; "
-                "make each choice with Urn, choose_rule, coin or pitman_yor"
+                "make each choice with Urn, vocabulary, choose_rule, coin or pitman_yor"
             )
 
 
@@ -205,7 +208,7 @@ class _Trial:
     def stem(self, category: str) -> Tree:
         if category not in self.stems:
             raise UnsupportedProgram(
-                "the program opens a grammar of its own; give choose_rule the grammar that "
+                "the program opens a grammar of its own; give the primitives the grammar that "
                 'program() receives, and fit it with vocabulary="open"'
             )
         return self.stems[category].outcomes[self.draw(self.stems[category])]
@@ -228,6 +231,8 @@ class _Trial:
         while len(indexes) < tries:
             if urn.prior[index := self.rng.randrange(len(urn.outcomes))] > 0:
                 indexes.append(index)
+        if urn.name == IS_STEM:
+            return max(indexes)
         return min(indexes, key=lambda index: len(getattr(urn.outcomes[index], "branches", ())))
 
 

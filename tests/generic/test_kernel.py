@@ -80,6 +80,28 @@ def test_the_move_of_shared_tables_is_right_by_itself(strictness, is_right):
     assert (standard_errors(np.array(tables), expected)[0] < 4) == is_right
 
 
+@pytest.mark.parametrize("model", [*OWN[:2], models.FragmentGrammar(0.1, 0.3)], ids=repr)
+def test_sharing_work_among_a_words_tokens_changes_no_draw(model):
+    twice = "(S (N (A good) ness) (N (A good) ness))"
+    corpus = Corpus({twice: 9, **{word: 12 * count for word, count in WORDS.items()}})
+    kernel = GenericKernel(model, corpus, corpus.grammar.opened(), "by_token")
+    start, units, ends = kernel.init(np.random.default_rng(0), 0), np.arange(corpus.n_tokens), []
+    for batches in ([units], units[:, None]):
+        state, rng = start.copy(), np.random.default_rng(1)
+        for batch in [*batches] * 60:
+            moves.redraw_words(*kernel._parts(state), batch, 1.0, rng)
+        ends.append(kernel.dump(state))
+    np.testing.assert_equal(*ends)
+
+
+def test_only_words_with_a_seat_or_a_choice_are_moved():
+    kernel = GenericKernel(models.FullListing(), WORDS, WORDS.grammar.opened(), "by_token")
+    circuit = kernel.circuit
+    assert [str(word) for word in WORDS if not circuit.has_choice[circuit.word(word)]] == [
+        "(A good)"
+    ]
+
+
 @pytest.mark.parametrize("seating", ["by_type", "by_token"])
 def test_adding_words_one_at_a_time_estimates_the_evidence(seating):
     kernel, rng = (

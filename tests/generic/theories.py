@@ -2,7 +2,7 @@
 
 from wuglab import models
 from wuglab.datasets import Corpus, Tree
-from wuglab.models import Urn, choose_rule, coin, expand, pitman_yor
+from wuglab.models import Urn, choose_rule, coin, expand, pitman_yor, vocabulary
 from wuglab.models.grammar_model import build
 from wuglab.models.primitives import Urns
 
@@ -24,6 +24,19 @@ class SharedCoin(models.GrammarModel):
             return expand(rule(category), lambda s: fragment(s.category) if grow() else s.variable)
 
         return fragment
+
+
+class StemsApart(models.GrammarModel):
+    """Two functions share one `or_stem`, and no bare stem is stored."""
+
+    def program(self, grammar):
+        rule, or_stem = vocabulary(grammar)
+        base = or_stem(pitman_yor(0.3, 2.0, name="base")(rule))
+
+        def whole(slot):
+            return expand(base(slot.category), whole)
+
+        return or_stem(pitman_yor(0.5, 1.0, name="word")(lambda c: expand(rule(c), whole)))
 
 
 class TwoLexicons(models.GrammarModel):

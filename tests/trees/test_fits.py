@@ -26,7 +26,7 @@ LANGUAGE = [*WORDS, "(A good)", "(A kind)", "(A warm)"]
 
 @pytest.fixture(scope="module", params=ZOO, ids=repr)
 def fit(request):
-    return inference.fit(request.param, SHARED, **QUICK)
+    return inference.fit(request.param, SHARED, vocabulary="closed", **QUICK)
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def english():
 
 @pytest.mark.parametrize(("model", "corpus", "exact"), reference_fits(sampled=False))
 def test_closed_forms(model, corpus, exact):
-    fit, words = inference.fit(model, corpus), list(exact["predictive"])
+    fit, words = inference.fit(model, corpus, vocabulary="closed"), list(exact["predictive"])
     expected = list(exact["predictive"].values())
     np.testing.assert_allclose(np.exp(fit.log_prob(words)), expected, rtol=0, atol=1e-10)
     listed = [np.exp(fit.analyses(word)["log_prob"]).sum() for word in words]
@@ -98,7 +98,7 @@ def test_lexicon_probability_is_that_of_drawing_the_fragment(fit):
 @pytest.mark.parametrize("model", [models.DOP1(0), models.ENDOP(0.5)], ids=repr)
 @pytest.mark.parametrize("corpus", [RECURSIVE, BRANCHING])
 def test_exemplar_lexicon_lists_each_fragment_once(model, corpus):
-    lexicon = inference.fit(model, corpus).lexicon()
+    lexicon = inference.fit(model, corpus, vocabulary="closed").lexicon()
     assert lexicon["fragment"].is_unique
     np.testing.assert_allclose(lexicon.groupby("category")["probability"].sum(), 1)
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyro import poutine
 from scipy import stats
-from tiny import BRANCHING, RECURSIVE, SHARED, VERBS
+from tiny import BRANCHING, MARKED, RECURSIVE, SHARED, VERBS
 
 from wuglab import datasets, inference, models
 from wuglab.inference.trees.kernel import TreeKernel
@@ -67,8 +67,16 @@ def assert_tied(model, corpus, seating, seed, vocabulary):
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 @pytest.mark.parametrize("vocabulary", ["closed", "open"])
 def test_log_joint_is_the_programs(model, seating, vocabulary):
-    for seed, corpus in enumerate([SHARED, RECURSIVE, BRANCHING, VERBS]):
+    for seed, corpus in enumerate([SHARED, RECURSIVE, BRANCHING, VERBS, MARKED]):
         assert_tied(model, corpus.with_counts(corpus.counts**3 + 1), seating, seed, vocabulary)
+
+
+@pytest.mark.parametrize("seating", ["by_type", "by_token"])
+@pytest.mark.parametrize("base", ["recursive", "pcfg"])
+@pytest.mark.parametrize("stored", ["N", "V"])
+def test_log_joint_with_some_categories_stored(stored, base, seating):
+    model = models.FragmentGrammar(memoized=[stored], base=base, rule_prior={"N": 0.3})
+    assert_tied(model, MARKED.with_counts(3 * MARKED.counts), seating, 0, "open")
 
 
 @given(
