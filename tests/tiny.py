@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from wuglab import datasets, models
@@ -28,3 +29,8 @@ def reference_fits(sampled):
         for number, fit in enumerate(case["fits"])
         if ("tables" in fit) == sampled
     ]
+
+
+def z_score(counts, expected):
+    batches = counts.reshape(40, -1).mean(axis=1)
+    return abs(batches.mean() - expected) / (batches.std(ddof=1) / np.sqrt(40) + 1e-9)

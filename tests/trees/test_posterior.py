@@ -51,12 +51,22 @@ def stored_tables(corpus, snapshot):
 
 
 def expected_tables(model, corpus, seating):
-    return sum(inference.exact(model, corpus, seating=seating, grammar=corpus.grammar).tables.values())
+    return sum(
+        inference.exact(model, corpus, seating=seating, grammar=corpus.grammar).tables.values()
+    )
 
 
 @pytest.mark.parametrize(("model", "corpus", "exact"), reference_fits(sampled=True))
 def test_reference_tables_and_predictions(model, corpus, exact):
-    fit = inference.fit(model, corpus, seating=exact["seating"], vocabulary="closed", chains=1, draws=3000, workers=1)
+    fit = inference.fit(
+        model,
+        corpus,
+        seating=exact["seating"],
+        vocabulary="closed",
+        chains=1,
+        draws=3000,
+        workers=1,
+    )
     tables = fit.lexicon().set_index("fragment")["tables"]
     assert set(tables.index) <= set(exact["tables"])
     by_draw = [stored_tables(corpus, snapshot) for snapshot in fit.snapshots]
@@ -119,7 +129,9 @@ def test_splits_of_many_large_parts(discount):
 @pytest.mark.parametrize("model", VARIANTS, ids=repr)
 def test_variants_by_settings(model, seating):
     exact = inference.exact(model, MIXED, seating=seating, vocabulary="closed")
-    fit = inference.fit(model, MIXED, seating=seating, vocabulary="closed", chains=1, draws=2000, workers=1)
+    fit = inference.fit(
+        model, MIXED, seating=seating, vocabulary="closed", chains=1, draws=2000, workers=1
+    )
     assert fit.kernel == "compiled"
     assert z_score(fit.posterior["n_tables"].values[0], sum(exact.tables.values())) < 4
     words = [*MIXED, "(S (X b) (X a))", "(N (N (N (A good) ness) dom) dom)"]
@@ -199,7 +211,9 @@ def test_closed_class_move(theory, sweep):
     weights, values = [], []
     for a, x_weight in zip((xs + 1) / 2, x_weights, strict=True):
         for log_b, y_weight in zip(ys, y_weights, strict=True):
-            exact = inference.exact(model(a, np.exp(log_b)), corpus, seating="by_type", grammar=grammar)
+            exact = inference.exact(
+                model(a, np.exp(log_b)), corpus, seating="by_type", grammar=grammar
+            )
             weights.append(x_weight * y_weight * np.exp(exact.log_evidence))
             values.append((sum(exact.tables.values()), a, log_b))
     expected = np.average(values, axis=0, weights=weights)
