@@ -6,16 +6,25 @@ from typing import Annotated, Any
 
 import typer
 
-from .common import data_set
+from .common import data_set, note
 
 CorpusFile = Annotated[
     Path | None,
     typer.Argument(
-        help="Bracketed trees, a table of tree and count, or the name of a data set.",
+        help="Bracketed trees, words cut like kind-ness, CELEX, MorphoLex, a table of derivations, "
+        "or the name of a data set.",
         show_default="english-derivation",
     ),
 ]
 Counts = Annotated[Path | None, typer.Option(help="A count for each line of FILE.")]
+Columns = Annotated[
+    str | None,
+    typer.Option(help="The columns of FILE, by name or number, as in tree=Parse,count=3."),
+]
+Affixes = Annotated[
+    Path | None,
+    typer.Option(help="A list of affixes such as un- and -ness.", show_default="found in FILE"),
+]
 
 
 @dataclass
@@ -24,19 +33,30 @@ class Trees:
 
     file: CorpusFile = None
     counts: Counts = None
+    columns: Columns = None
+    affixes: Affixes = None
 
-    def read(self) -> Any:
-        """The corpus."""
-        return read_corpus(self.file, self.counts)
+    def read(self, quiet: bool = False) -> Any:
+        """The corpus. Unless `quiet`, its notes go to standard error."""
+        from ..datasets.corpus import Corpus
+        from ..datasets.errors import InputError
+
+        options = {k: v for k, v in vars(self).items() if k != "file" and v is not None}
+        if self.file is None and options:
+            raise InputError(f"--{next(iter(options))} needs the FILE that it goes with")
+        source = self.file or "english-derivation"
+        corpus = (None if options else data_set(source, Corpus)) or _from_files(source, options)
+        for sentence in () if quiet else corpus.notes:
+            note(sentence)
+        return corpus
 
 
 def read_corpus(file: Path | None, counts: Path | None = None) -> Any:
     """The trees in a file, or the data set of that name."""
-    from ..datasets.corpus import Corpus
-    from ..datasets.errors import InputError
+    return Trees(file, counts).read()
+
+
+def _from_files(source: Path | str, options: dict[str, Any]) -> Any:
     from ..datasets.tree_files import read_trees
 
-    if file is None and counts is not None:
-        raise InputError("--counts needs the FILE of forms that it counts")
-    source = file or "english-derivation"
-    return (None if counts else data_set(source, Corpus)) or read_trees(source, counts)
+    return read_trees(source, **options)

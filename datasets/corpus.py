@@ -42,6 +42,8 @@ class Corpus(Mapping[Tree, int]):
         name: str = "",
         *,
         notes: Iterable[str] = (),
+        no_hapaxes: str = "",
+        tables: Mapping[str, pd.DataFrame] | None = None,
     ) -> None:
         if isinstance(words, str | Tree):
             words = [words]
@@ -62,6 +64,8 @@ class Corpus(Mapping[Tree, int]):
             self._counts, self._texts = again._counts, again.texts
         self._name = name
         self._notes = tuple(notes)
+        self._no_hapaxes = no_hapaxes
+        self._tables = dict(tables or {})
 
     @property
     def name(self) -> str:
@@ -72,6 +76,26 @@ class Corpus(Mapping[Tree, int]):
     def notes(self) -> tuple[str, ...]:
         """How the input was read, such as which columns were used, in sentences."""
         return self._notes
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """What the reader decided, where it made the trees itself: `parses`, `affixes` and more."""
+        own = self._tables.items()
+        return {name: self.marked(t) if name == "parses" else t.copy() for name, t in own}
+
+    @property
+    def no_hapaxes(self) -> str:
+        """Why the counts cannot show which words occurred only once, or "" if they can."""
+        return self._no_hapaxes
+
+    def require_hapaxes(self, purpose: str = "productivity") -> None:
+        """Refuse counts that cannot show how often new words are formed."""
+        if self._no_hapaxes:
+            raise InputError(
+                f"{purpose} cannot be measured, because {self._no_hapaxes}. It rests on the "
+                "hapaxes, the words that occur once; give raw counts that go down to 1",
+                self.name or None,
+            )
 
     @cached_property
     def trees(self) -> tuple[Tree, ...]:
@@ -114,7 +138,8 @@ class Corpus(Mapping[Tree, int]):
     def with_counts(self, counts: Iterable[int]) -> Corpus:
         """The same trees under other counts; a zero drops its tree."""
         pairs = zip(self.trees, counts, strict=True)
-        return Corpus({tree: count for tree, count in pairs if count}, self.name)
+        kept = {tree: count for tree, count in pairs if count}
+        return Corpus(kept, self.name, no_hapaxes=self._no_hapaxes)
 
     def to_frame(self) -> pd.DataFrame:
         """A table with the columns tree and count."""
@@ -124,7 +149,13 @@ class Corpus(Mapping[Tree, int]):
 
     def save(self, path: PathLike) -> None:
         """Write a CSV file that `read_trees` reads back."""
-        write_table(self.to_frame(), path)
+        write_table(self.marked(self.to_frame()), path)
+
+    def marked(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A copy of a table of this corpus's trees that keeps `no_hapaxes` when it is read back."""
+        if not self._no_hapaxes:
+            return table.copy()
+        return table.assign(no_hapaxes=[self._no_hapaxes] + [""] * (len(table) - 1))
 
     def __getitem__(self, tree: Tree | str) -> int:
         return self._counts[as_tree(tree)]
