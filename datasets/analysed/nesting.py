@@ -14,6 +14,8 @@ Joins = Mapping[Key, Sequence[tuple[str, str]]]
 """For some affixes, the categories of base and result, as the user gives them."""
 
 _ENOUGH_BASES = 0.3
+_SHORT_LIST = 100
+"""In a list this short, a missing base says less."""
 
 
 class Shape(NamedTuple):
@@ -96,7 +98,8 @@ class _Nester:
         # Nearly all words like un-kind-ness have an un-kind, and few like un-read-able an un-read.
         # That kind-ness and read-able are words tells little, since both usually are.
         words, others = (self._votes[prefix, suffix, is_word] for is_word in (True, False))
-        share = (words + 0.75) / (words + others + 1.25)
+        doubt = 0.5 if len(self._categories) > _SHORT_LIST else 0.75
+        share = (words + doubt) / (words + others + doubt + 0.5)
         if shape.peel(False)[1] in self._categories:
             share *= 2
         elif shape.peel(True)[1] not in self._categories:
