@@ -1,0 +1,77 @@
+"""Time `read_derivations`, and test its parser on words that are hidden from the table.
+
+python benchmarks/derivation_tables.py TABLE FREQUENCIES [--seed N] [--sample FILE]
+
+A fifth of the table's rare derived words, those with 1 to 9 tokens, lose every row that names
+them. A word gets its parse back if it is given a base and an affix that the table listed for it.
+`--sample` writes 200 random newly parsed words, to be judged one by one.
+"""
+
+import argparse
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wuglab.datasets import Tree
+from wuglab.datasets.affix_lists import AffixList
+from wuglab.datasets.collector import collector_paused
+from wuglab.datasets.derivation_tables.allomorphs import merge_allomorphs
+from wuglab.datasets.derivation_tables.formats import find_derivations
+from wuglab.datasets.derivation_tables.frequencies import read_counts
+from wuglab.datasets.derivation_tables.reading import build_corpus, read_derivations
+from wuglab.datasets.tables import write_table
+
+RARE = 10
+
+
+def top_affix(text: str) -> tuple[str, bool]:
+    first, last = Tree.parse(text).children
+    return (first, True) if isinstance(first, str) else (str(last), False)
+
+
+@collector_paused()
+def hidden_words(table: Path, frequencies: Path, parses: pd.DataFrame, seed: int) -> pd.Series:
+    found, counts = find_derivations(table, {}), read_counts(frequencies, {})
+    names = merge_allomorphs(step for step in found.steps if step.affix[0])
+    tokens = parses.groupby("word")["count"].sum()
+    listed = parses[parses["source"] == "listed"].drop_duplicates("word").set_index("word")
+    rare = sorted(listed.index[tokens[listed.index] < RARE])
+    hidden = set(np.random.default_rng(seed).choice(rare, len(rare) // 5, replace=False).tolist())
+    answers = {
+        (step.word, step.base, (names[step.affix], step.affix[1]))
+        for step in found.steps
+        if step.word in hidden
+    }
+    kept = [step for step in found.steps if hidden.isdisjoint(step[:2])]
+    # The names are fixed, so that the two runs can be compared.
+    corpus = build_corpus(replace(found, steps=kept), counts, "", AffixList(names))
+    again = corpus.tables["parses"].query("source == 'new'").drop_duplicates("word")
+    again = again[again["word"].isin(hidden)]
+    back = [(row.word, row.base, top_affix(row.tree)) in answers for row in again.itertuples()]
+    same = again["tree"].to_numpy() == listed.loc[again["word"], "tree"].to_numpy()
+    shares = {"parsed": len(again), "base and affix back": sum(back), "whole tree back": sum(same)}
+    return pd.Series(shares, name=f"of {len(hidden):,} hidden words") / len(hidden)
+
+
+def main(table: Path, frequencies: Path, seed: int, sample: Path | None) -> None:
+    start = time.process_time()
+    corpus = read_derivations(table, frequencies)
+    print(corpus, f"built in {time.process_time() - start:.1f} CPU s", *corpus.notes, sep="\n")
+    tables = corpus.tables
+    print(tables["coverage"].round(2))
+    if sample:
+        new = tables["parses"].query("source == 'new'")
+        write_table(new.sample(min(200, len(new)), random_state=seed), sample)
+    print(hidden_words(table, frequencies, tables["parses"], seed).round(3))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", type=Path)
+    parser.add_argument("frequencies", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--sample", type=Path)
+    main(**vars(parser.parse_args()))

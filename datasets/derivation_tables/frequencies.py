@@ -1,0 +1,169 @@
+"""Counts of words by category: from a frequency list, from CoNLL-U or from running text."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..columns import NUMERIC, picked_table, plain_name
+from ..errors import InputError
+from ..files import PathLike, located, normalize, read_text
+from ..speech.conll import SIGNATURE as CONLL
+from ..tables import Table, find_table, is_workbook
+from ..tallies import COUNT_HEADINGS, RATE_NAMES, cut_off, parse_tallies
+from ..word_classes import CATEGORY_HEADINGS, CONTENT, word_class
+from ..word_tables import word_table
+from ..words import WordList, lower_case
+
+Frequencies = PathLike | Mapping[Any, float]
+"""A file, or counts keyed by word or by word and tag."""
+
+ROLES = ("word", "count", "category")
+NAME = "Name"
+OTHER = "other"
+
+_NAME_TAGS = {"PROPN", "NNP", "NNPS", "NAME"}
+_TOTALS = {"total", "totals", "[total]", "grand total", "sum"}
+_LEMMAS = ("lemma", "lemmas", "lexeme", "headword")
+_CATEGORIES = tuple(map(plain_name, CATEGORY_HEADINGS))
+
+
+@dataclass
+class Counts:
+    """Tokens by word, in lower case, and category: N, V, A, Adv, `NAME`, `OTHER`, or ""."""
+
+    tokens: Counter[tuple[str, str]]
+    no_hapaxes: str
+    notes: list[str]
+
+
+def read_counts(
+    source: Frequencies, picks: Mapping[str, str | int], format: str | None = None
+) -> Counts:
+    """Lemmas are counted where the source has them."""
+    if format not in (None, "text", "counts"):
+        raise InputError(f"format must be 'text' or 'counts', not {format!r}")
+    if not isinstance(source, str | os.PathLike):
+        return _from_table(_as_table(source))
+    if picks:
+        return _from_table(picked_table(source, picks, lambda r: bool(NUMERIC.match(r["count"]))))
+    if located(source).is_dir():
+        return _from_tagged(source)
+    text = "" if is_workbook(source) else read_text(source)
+    if format is None and _is_conll(text):
+        return _from_tagged(source)
+    try:
+        table = word_table(source, text, format, False, None)
+    except InputError:
+        # A column of rates is no column of counts, but it may be all that the list has.
+        if not (table := find_table(source, ["word", "count"], dict.fromkeys(RATE_NAMES, "count"))):
+            raise
+    if table:
+        return _from_table(_with_lemmas_and_tags(table))
+    if not text.strip():
+        raise InputError("holds no words", source)
+    words = WordList.from_text(text)
+    counts = _pooled(((word, "", count) for word, count in words.items()), source)
+    return Counts(counts, "", [f"{Path(source).name}: {' '.join(words.notes)}"])
+
+
+def _is_conll(text: str) -> bool:
+    """A wide list may number its rows too, but only sentences count from 1 again."""
+    first = CONLL.search(text[:100_000])
+    return bool(first) and (text.count("\n1\t", 0, 100_000) > 1 or text.lstrip()[0] in "#1")
+
+
+def _as_table(source: Any) -> Table:
+    if hasattr(source, "columns"):
+        titles = [str(title) for title in source.columns]
+        cells = source.astype(object).where(source.notna(), "").to_numpy().tolist()
+    elif hasattr(source, "items"):
+        titles = list(ROLES)
+        keys = (key if isinstance(key, tuple) else (key, "") for key, _ in source.items())
+        cells = [[w, n, tag] for (w, tag), (_, n) in zip(keys, source.items(), strict=True)]
+    else:
+        raise InputError("frequencies must be a file, a data frame or a dict of words and counts")
+    rows = [(n, [normalize(str(cell)).strip() for cell in row]) for n, row in enumerate(cells, 1)]
+    names = [title.casefold() for title in titles]
+    word = next((names.index(name) for name in ("word", *_LEMMAS) if name in names), None)
+    count = next((names.index(name) for name in COUNT_HEADINGS if name in names), None)
+    if word is None or count is None:
+        raise InputError(f"a data frame of frequencies needs the columns word and count: {titles}")
+    table = Table("the frequencies", names, rows, titles)
+    return _with_lemmas_and_tags(table.with_roles({"word": word, "count": count}))
+
+
+def _with_lemmas_and_tags(table: Table) -> Table:
+    names = list(map(plain_name, table.titles))
+    places = {role: table.header.index(role) for role in ROLES if role in table.header}
+    for role, headings in (("word", _LEMMAS), ("category", _CATEGORIES)):
+        if found := [names.index(name) for name in headings if name in names]:
+            places[role] = found[0]
+    return table.with_roles(places)
+
+
+def _from_table(table: Table) -> Counts:
+    roles = [role for role in ROLES if role in table.header]
+    word, notes = table.header.index("word"), [table.describe(*roles)]
+    if len(table.rows) > 2 and "count" in roles and _is_total(table):
+        notes.append(f"The last row, {table.rows[-1][1][word]}, is a total and no word.")
+        table = replace(table, rows=table.rows[:-1])
+    rows = table.select(*roles)
+    for line, cells in rows:
+        if not cells[0]:
+            raise InputError("has a count but no word", table.path, line)
+    counts, reason = [1] * len(rows), ""
+    if "count" in roles:
+        title = table.titles[table.header.index("count")]
+        numbers = [(line, cells[1]) for line, cells in rows]
+        counts, reason, more = parse_tallies(numbers, table.path, title, zeros=True)
+        notes += more
+    tagged = "category" in roles
+    entries = zip(rows, counts, strict=True)
+    tokens = _pooled(((c[0], c[-1] if tagged else "", n) for (_, c), n in entries), table.path)
+    return Counts(tokens, reason or cut_off(tokens.values()), notes)
+
+
+def _is_total(table: Table) -> bool:
+    word, count = (table.header.index(role) for role in ("word", "count"))
+    name, total = table.rows[-1][1][word].lower(), table.rows[-1][1][count]
+    if name not in _TOTALS or not total.isdecimal():
+        return False
+    others = (cells[count] for _, cells in table.rows[:-1])
+    return name[0] == "[" or int(total) == sum(int(own) for own in others if own.isdecimal())
+
+
+def _from_tagged(path: PathLike) -> Counts:
+    from ..speech.reading import read_tagged
+
+    speech = read_tagged(path)
+    tokens = speech.tokens[["word", "lemma", "tag"]].astype(str).value_counts(sort=False)
+    rows = ((lemma or word, tag, count) for (word, lemma, tag), count in tokens.items())
+    note = f"Counted the lemmas of {tokens.sum():,} tagged words in {speech.name}."
+    return Counts(_pooled(rows, path), "", [note, *speech.notes])
+
+
+def _pooled(rows: Iterable[tuple[str, str, int]], path: PathLike) -> Counter[tuple[str, str]]:
+    tokens: Counter[tuple[str, str]] = Counter()
+    classes = {"": ""}
+    for word, tag, count in rows:
+        if tag not in classes:
+            own = word_class(tag)
+            classes[tag] = own if own in CONTENT else NAME if tag.upper() in _NAME_TAGS else OTHER
+        if count:
+            key = lower_case(word), classes[tag]
+            tokens[key] = tokens.get(key, 0) + count
+    if not tokens:
+        raise InputError("holds no words with a count", path)
+    tags = sorted(filter(None, classes))
+    if len(tags) > 1 and len({classes[tag] for tag in tags} & {"N", "V"}) < 2 < len(tags) - 2:
+        raise InputError(
+            f"its tags ({', '.join(tags[:8])}) do not include known names of nouns and verbs; "
+            "recode them as N, V, A, Adv and X, or remove that column",
+            path,
+        )
+    return tokens
