@@ -21,10 +21,12 @@ from wuglab.datasets.collector import collector_paused
 from wuglab.datasets.derivation_tables.allomorphs import merge_allomorphs
 from wuglab.datasets.derivation_tables.formats import find_derivations
 from wuglab.datasets.derivation_tables.frequencies import read_counts
+from wuglab.datasets.derivation_tables.guessing import MIN_CONFIDENCE
 from wuglab.datasets.derivation_tables.reading import build_corpus, read_derivations
 from wuglab.datasets.tables import write_table
 
 RARE = 10
+LEVELS = (MIN_CONFIDENCE, 0.5, 0.3, 0.0)
 
 
 def top_affix(text: str) -> tuple[str, bool]:
@@ -33,7 +35,7 @@ def top_affix(text: str) -> tuple[str, bool]:
 
 
 @collector_paused()
-def hidden_words(table: Path, frequencies: Path, parses: pd.DataFrame, seed: int) -> pd.Series:
+def hidden_words(table: Path, frequencies: Path, parses: pd.DataFrame, seed: int) -> pd.DataFrame:
     found, counts = find_derivations(table, {}), read_counts(frequencies, {})
     names = merge_allomorphs(step for step in found.steps if step.affix[0])
     tokens = parses.groupby("word")["count"].sum()
@@ -47,13 +49,18 @@ def hidden_words(table: Path, frequencies: Path, parses: pd.DataFrame, seed: int
     }
     kept = [step for step in found.steps if hidden.isdisjoint(step[:2])]
     # The names are fixed, so that the two runs can be compared.
-    corpus = build_corpus(replace(found, steps=kept), counts, "", AffixList(names))
-    again = corpus.tables["parses"].query("source == 'new'").drop_duplicates("word")
-    again = again[again["word"].isin(hidden)]
+    corpus = build_corpus(replace(found, steps=kept), counts, "", AffixList(names), min(LEVELS))
+    new = corpus.tables["parses"].query("source == 'new'").drop_duplicates("word")
+    again = new[new["word"].isin(hidden)]
     back = [(row.word, row.base, top_affix(row.tree)) in answers for row in again.itertuples()]
     same = again["tree"].to_numpy() == listed.loc[again["word"], "tree"].to_numpy()
-    shares = {"parsed": len(again), "base and affix back": sum(back), "whole tree back": sum(same)}
-    return pd.Series(shares, name=f"of {len(hidden):,} hidden words") / len(hidden)
+    results = pd.DataFrame({"parsed": True, "base and affix back": back, "whole tree back": same})
+    rows = {
+        level: results[again["confidence"].to_numpy() >= level].sum() / len(hidden)
+        for level in LEVELS
+    }
+    print(f"Shares of {len(hidden):,} hidden words, by min_confidence:")
+    return pd.DataFrame(rows).T
 
 
 def main(table: Path, frequencies: Path, seed: int, sample: Path | None) -> None:

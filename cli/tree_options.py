@@ -25,6 +25,23 @@ Affixes = Annotated[
     Path | None,
     typer.Option(help="A list of affixes such as un- and -ness.", show_default="found in FILE"),
 ]
+Frequencies = Annotated[
+    Path | None,
+    typer.Option(help="For a table of derivations: a frequency list, CoNLL-U or running text."),
+]
+Format = Annotated[
+    str | None,
+    typer.Option(help="text or counts: what --frequencies holds.", show_default="by its look"),
+]
+MinConfidence = Annotated[
+    float | None,
+    typer.Option(
+        min=0,
+        max=1,
+        help="How sure the parse of a word that the table lacks must be; 1 parses none.",
+        show_default="0.75",
+    ),
+]
 
 
 @dataclass
@@ -35,6 +52,9 @@ class Trees:
     counts: Counts = None
     columns: Columns = None
     affixes: Affixes = None
+    frequencies: Frequencies = None
+    format: Format = None
+    min_confidence: MinConfidence = None
 
     def read(self, quiet: bool = False) -> Any:
         """The corpus. Unless `quiet`, its notes go to standard error."""
@@ -43,7 +63,7 @@ class Trees:
 
         options = {k: v for k, v in vars(self).items() if k != "file" and v is not None}
         if self.file is None and options:
-            raise InputError(f"--{next(iter(options))} needs the FILE that it goes with")
+            raise InputError(f"{_flag(next(iter(options)))} needs the FILE that it goes with")
         source = self.file or "english-derivation"
         corpus = (None if options else data_set(source, Corpus)) or _from_files(source, options)
         for sentence in () if quiet else corpus.notes:
@@ -57,6 +77,19 @@ def read_corpus(file: Path | None, counts: Path | None = None) -> Any:
 
 
 def _from_files(source: Path | str, options: dict[str, Any]) -> Any:
+    from ..datasets.errors import InputError
     from ..datasets.tree_files import read_trees
 
-    return read_trees(source, **options)
+    if "frequencies" not in options:
+        for name in options.keys() & {"format", "min_confidence"}:
+            raise InputError(f"{_flag(name)} goes only with --frequencies")
+        return read_trees(source, **options)
+    if "counts" in options:
+        raise InputError("give either --counts or --frequencies")
+    from ..datasets.derivation_tables.reading import read_derivations
+
+    return read_derivations(source, **options)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

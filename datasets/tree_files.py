@@ -38,7 +38,7 @@ _NUMBER_BESIDE = re.compile(r"(?:(\d+)\.?\s+)?(\(.*\))(?:\s+(\d\S*))?")
 
 _NOT_A_CORPUS = (
     "holds neither bracketed trees nor the columns tree and count, nor words cut into morphs "
-    "such as kind-ness. A table of derivations needs a frequency list beside it"
+    "such as kind-ness. A table of derivations needs --frequencies (in Python, read_derivations)"
 )
 
 

@@ -30,11 +30,11 @@ _MEANINGS = {
 def parse_table(parses: Sequence[Parse]) -> pd.DataFrame:
     """A row for each word, which `read_trees` reads back."""
     rows = [
-        (p.word, p.category, p.tokens, str(p.tree or ""), p.source, p.base, p.probability)
+        (p.word, p.category, p.tokens, str(p.tree or ""), p.source, p.base, p.confidence)
         for p in parses
     ]
-    columns = ["word", "category", "count", "tree", "source", "base", "probability"]
-    return pd.DataFrame(rows, columns=columns).astype({"probability": float}).round(3)
+    columns = ["word", "category", "count", "tree", "source", "base", "confidence"]
+    return pd.DataFrame(rows, columns=columns).astype({"confidence": float}).round(3)
 
 
 def problem_table(problems: Sequence[tuple[Step, str]]) -> pd.DataFrame:

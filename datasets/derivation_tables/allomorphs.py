@@ -51,11 +51,12 @@ def merge_allomorphs(steps: Iterable[Step]) -> dict[Key, str]:
 
 def _is_form_of(rare: Key, common: Key, profiles: Mapping[Key, _Profile]) -> bool:
     own, other = profiles[rare], profiles[common]
-    short, long = sorted((plain(rare[0]), plain(common[0])), key=len)
-    if len(long) - len(short) > 2 or _overlap(own.joins, other.joins) < 0.6:
+    short, long = sorted((rare[0], common[0]), key=len)
+    if _overlap(own.joins, other.joins) < 0.6:
         return False
-    # The table gives both names to the same spellings.
-    shared = sum(n for change, n in own.changes.items() if other.changes[change] >= max(2, n / 8))
+    # The table gives both names to the same spellings. Names far apart need more such rows.
+    part = 1 / 8 if len(long) - len(short) < 2 else 1 / 2
+    shared = sum(n for key, n in own.changes.items() if other.changes[key] >= max(2, part * n))
     if shared > 0.6 * own.changes.total() and _share_a_core(short, long, rare[1]):
         return True
     if len(own.bases) < _MIN_ROWS or len(own.bases & other.bases) > 0.25 * len(own.bases):
@@ -66,13 +67,14 @@ def _is_form_of(rare: Key, common: Key, profiles: Mapping[Key, _Profile]) -> boo
         picky = len(own.initials) <= min(5, own.initials.total() / 3)
         return alike and picky and _overlap(own.initials, other.initials) < 0.1
     # One linking letter is all that parts them, as in -dad and -idad.
-    return len(short) >= 3 and long[1:] == short
+    return len(short) >= 3 and long[1:] == short and (long[0] in _VOWELS or len(own.bases) >= 10)
 
 
 def _share_a_core(short: str, long: str, is_prefix: bool) -> bool:
     if is_prefix:
         return long.startswith(short[:-1] or short)
-    return long.endswith(short[1:] if len(short) > 2 else short) and len(short) > 1
+    other_vowel = len(short) > 3 and short[0] in _VOWELS and long.endswith(short[1:])
+    return other_vowel or (len(short) > 2 and long.endswith(short))
 
 
 def _overlap(first: Counter[Any], second: Counter[Any]) -> float:

@@ -21,7 +21,7 @@ _WRONG_ACCENT = 1e-2
 _LOST_OR_DOUBLED = 3e-4
 _OTHER_LETTER = 5e-5
 _RUN_TOGETHER = 1e-3
-_MIN_SOURCE = 4
+_MIN_SOURCE = 10
 
 
 def spelling_probabilities(words: Sequence[str]) -> NDArray[np.float64]:
@@ -68,18 +68,21 @@ class Slips:
                 for key in _shortened(plain(word)):
                     self._near[key].append(word)
 
-    def expected(self, word: str, base: str) -> float:
-        """How many tokens of `word` would be slips for other words, or `base` run into another."""
+    def mistyped(self, word: str) -> float:
+        """How many tokens of the word would be slips for other words."""
         own, count = plain(word), self._counts[word]
         total = 0.0
         for other in {other for key in _shortened(own) for other in self._near.get(key, ())}:
             if self._counts[other] > 2 * count:
                 total += self._counts[other] * _slip_rate(own, plain(other))
-        if len(word) > len(base) and (word.endswith(base) or word.startswith(base)):
-            rest = word.removesuffix(base) if word.endswith(base) else word.removeprefix(base)
-            pairs = self._counts.get(rest, 0) * self._counts.get(base, 0) / self._tokens
-            total += pairs * _RUN_TOGETHER
         return total
+
+    def run_together(self, word: str, base: str) -> float:
+        """How many tokens of the word would be the base and another word, with no space between."""
+        if not word.endswith(base) and not word.startswith(base):
+            return 0.0
+        rest = word.removesuffix(base) if word.endswith(base) else word.removeprefix(base)
+        return self._counts.get(rest, 0) * self._counts.get(base, 0) / self._tokens * _RUN_TOGETHER
 
 
 def _shortened(word: str) -> set[str]:

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from os.path import commonprefix
 
 from ..affix_lists import Key
 from ..columns import picked_table
@@ -16,7 +15,7 @@ from ..tables import Row, Table, read_rows, refuse_sheet_errors
 from ..tree import Tree
 from ..word_classes import word_class
 from ..words import MAX_WORD_LENGTH, lower_case
-from .steps import Change, Step, change_of
+from .steps import Change, Step, change_of, shared_start
 
 ROLES = ("base", "derived", "base_category", "derived_category", "affix", "side")
 
@@ -211,7 +210,8 @@ def _find_affixes(found: Derivations) -> None:
         else:
             endings = sorted(step.word[::-1] for step in steps)
             edge = len(endings) // 20
-            shared = commonprefix([endings[edge], endings[-1 - edge]])[: len(change.added) + 1]
+            size = min(shared_start(endings[edge], endings[-1 - edge]), len(change.added) + 1)
+            shared = endings[edge][:size]
             enough = len(set(endings)) >= _FEW_ROWS
             affix = (shared[::-1] if enough else change.added).strip("-"), False
         named += [step._replace(affix=affix) for step in steps]

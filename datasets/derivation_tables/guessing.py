@@ -1,191 +1,127 @@
 """Steps for the words that a table lacks, which are the new words that productivity counts.
 
-Each such word is either made by a rule from a base, or is there for another reason: it is simple,
-foreign or mistyped. Both accounts say how many words of that very spelling and frequency the list
-should hold, and a step is taken where its account has most of the total.
+A word may be cut by any rule that leaves a base. Which cut is best is learned from the table's own
+words, each treated as if it were missing. Whether the word is derived at all, and not simple,
+foreign or mistyped, cannot be learned there, since a table lists no such words.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..affix_lists import Key
 from ..word_classes import CONTENT
 from .chains import descends_from
-from .chance import Slips, spelling_probabilities
+from .evidence import Evidence, weigh
 from .frequencies import NAME, OTHER
-from .rules import Base, Rules
+from .rules import Cut
 from .steps import Step
 from .vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-SURE = 0.9
-"""A word is parsed if it is at least this likely to be derived."""
+MIN_CONFIDENCE = 0.75
 
-_BANDS = 9
-_LISTED_COUNT = 4
-"""A word of the table is a real word, so as a base it counts as at least this frequent."""
-_MIN_WEIGHT = 0.01
-_MIN_RATE = 1e-3
-_ROUNDS = 8
-
-
-class _Cut(NamedTuple):
-    word: str
-    base: str
-    affix: Key
-    rate: float
-    expected: float
+# A logistic regression, rounded, of model-labelled judgements of 700 Spanish parses on measures
+# that name no language. `weigh` defines them.
+_INTERCEPT = -4.4
+_WEIGHTS = {
+    "affix's length": 0.85,
+    "stem's length": 0.23,
+    "odds against chance": 0.2,
+    "rule's rows": 0.2,
+    "rule's rate": 0.26,
+    "base's family": 0.4,
+    "tag's fit": 0.4,
+    "slips": -0.3,
+    "commoner than base": -0.3,
+    "suffixed verb": -1.55,
+    # These two were set by reading the parses, the second those of the commonest words.
+    "affix of one letter": -1.0,
+    "common and doubtful": -1.3,
+}
+_RIDGE = 3.0
 
 
 def guess_steps(
-    steps: Mapping[str, Step], vocabulary: Vocabulary, settled: Collection[str] = ()
+    steps: Mapping[str, Step],
+    vocabulary: Vocabulary,
+    settled: Collection[str] = (),
+    min_confidence: float = MIN_CONFIDENCE,
 ) -> dict[str, tuple[Step, float]]:
-    """A step and its probability for each word that has none yet and is likely to be derived."""
-    counts, tags = vocabulary.counts, vocabulary.tags
+    """A step and its confidence for each word that has none yet and is likely to be derived."""
     words = sorted(
         word
-        for word, tag in tags.items()
-        if tag not in (NAME, OTHER) and word not in steps and word not in settled
+        for word, tag in vocabulary.tags.items()
+        if tag not in (NAME, OTHER) and (word in steps or word not in settled)
     )
-    if not words:
+    if not words or not steps or not (evidence := weigh(words, steps, vocabulary)).cuts:
         return {}
-    rules, habits = Rules(steps.values(), _bases(steps, vocabulary)), _Habits(steps, vocabulary)
-    cuts = [
-        _Cut(word, base, rule.affix, rate, rate * habits.fit(word, base, rule.affix))
-        for word in words
-        for rule, base, rate in rules.cuts(word)
-        if rate > _MIN_RATE / 100
-    ]
-    if not cuts:
-        return {}
-    place = {word: at for at, word in enumerate(words)}
-    owner = np.array([place[cut.word] for cut in cuts])
-    peers = Counter((_band(counts[word]), tags[word]) for word in words)
-    otherwise = spelling_probabilities(words) * [peers[_band(counts[w]), tags[w]] for w in words]
-    expected = habits.scaled(cuts, owner, otherwise)
-    totals = np.bincount(owner, expected, len(words))
-    slips, chosen, found, tried = Slips(counts), dict(steps), {}, set()
-    for at in np.argsort(-expected, kind="stable").tolist():
-        word, base, affix, rate, _ = cuts[at]
-        total, rival = totals[owner[at]], otherwise[owner[at]]
-        if word in tried or expected[at] < SURE * (expected[at] + rival):
-            continue
-        if descends_from(base, word, chosen):
-            continue
-        tried.add(word)
-        if word not in vocabulary.listed:
-            rival += _chance_of(counts[word], slips.expected(word, base))
-        if rate >= _MIN_RATE and expected[at] >= SURE * (expected[at] + rival):
-            chosen[word] = habits.step(word, base, affix)
-            found[word] = chosen[word], float(expected[at] / (total + rival))
+    logits = _INTERCEPT + sum(w * evidence.measures[name] for name, w in _WEIGHTS.items())
+    confidence = (1 / (1 + np.exp(-np.asarray(logits)))).tolist()
+    ranks = _ranks(evidence) + logits
+    joins: dict[Key, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for step in steps.values():
+        joins[step.affix][step.base_category, step.category] += 1
+    chosen, tried, found = dict(steps), set(steps), {}
+    # The best cuts come first, so of two words that could each be the other's base, one wins.
+    for at in np.argsort(-ranks, kind="stable").tolist():
+        cut = evidence.cuts[at]
+        if cut.word not in tried and not descends_from(cut.base, cut.word, chosen):
+            tried.add(cut.word)
+            if confidence[at] >= min_confidence:
+                chosen[cut.word] = _step(cut, joins[cut.rule.affix], vocabulary)
+                found[cut.word] = chosen[cut.word], confidence[at]
     return found
 
 
-def _band(count: int) -> int:
-    """Bands of frequency: 1, 2 to 3, 4 to 15, 16 to 63 and so on."""
-    return 0 if count == 1 else min((count.bit_length() + 1) // 2, _BANDS - 1)
+def _ranks(evidence: Evidence) -> NDArray[np.float64]:
+    """Logits by which a word's cuts compete: a weight for each level of each cue, added up.
+
+    They start from the odds against chance, which decide alone where the table is small.
+    """
+    from scipy.optimize import minimize
+    from scipy.sparse import csr_array
+
+    owner, cues = evidence.owner, list(evidence.cues.values())
+    starts = np.cumsum([0, *(cue.max() + 1 for cue in cues)])
+    columns = (np.stack(cues, 1) + starts[:-1]).ravel()
+    design = csr_array((np.ones(len(columns)), columns, np.arange(len(owner) + 1) * len(cues)))
+    prior = 0.5 * evidence.odds
+    rows = np.flatnonzero(
+        ((np.bincount(owner, evidence.listed) > 0) & (np.bincount(owner) > 1))[owner]
+    )
+    if not len(rows):
+        return prior
+    sample, listed = design[rows], evidence.listed[rows]
+    word = np.unique(owner[rows], return_inverse=True)[1]
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        odds = np.exp((prior[rows] + sample @ weights).clip(-100, 100))
+        shares = odds / np.bincount(word, odds)[word]
+        value = _RIDGE * weights @ weights / 2 - np.log(shares[listed]).sum()
+        return value, sample.T @ (shares - listed) + _RIDGE * weights
+
+    best = minimize(loss, np.zeros(starts[-1]), jac=True, method="L-BFGS-B")
+    ranks: NDArray[np.float64] = prior + design @ best.x
+    return ranks
 
 
-def _base_band(word: str, vocabulary: Vocabulary) -> int:
-    return _band(max(vocabulary.counts.get(word, 0), _LISTED_COUNT * (word in vocabulary.listed)))
+def _step(cut: Cut, joins: Counter[tuple[str, str]], vocabulary: Vocabulary) -> Step:
+    """The step, with those of the affix's usual categories that fit the two words best."""
+    word, base, affix = cut.word, cut.base, cut.rule.affix
+    known = vocabulary.kind(base), vocabulary.listed.get(base)
+    tag = vocabulary.tags[word] or vocabulary.listed.get(word)
 
+    def merit(join: tuple[str, str]) -> tuple[float, tuple[str, str]]:
+        support = (1 + 7 * (join[0] in known)) * (1 + 3 * (join[1] == tag))
+        return joins[join] * support * (0.01 if "" in join else 1), join
 
-def _chance_of(count: int, expected: float) -> float:
-    """Roughly, how likely slips are to make this many tokens. They cluster, so the tail is long."""
-    return min(1.0, expected / count) ** (1 if count == 1 else 1.5)
-
-
-def _bases(steps: Mapping[str, Step], vocabulary: Vocabulary) -> dict[str, Base]:
-    """The words that may be bases. The table shows how far a word of each frequency is one."""
-    counts = vocabulary.counts
-    sizes = Counter(map(_band, counts.values()))
-    used = Counter(_band(counts[step.base]) for step in steps.values() if step.base in counts)
-    usual = (used.total() + 1) / (sizes.total() + 1)
-    weights = [(used[band] + 1) / (sizes[band] + 1 / usual) for band in range(_BANDS)]
-    weights = np.maximum.accumulate(weights).tolist()
-    least = _MIN_WEIGHT * weights[-1]
-    bases = {}
-    for word in sorted({*counts, *vocabulary.listed}):
-        weight = weights[_base_band(word, vocabulary)]
-        known = word in vocabulary.listed
-        if (known or weight >= least) and (kind := vocabulary.kind(word)) != OTHER:
-            bases[word] = Base(kind, max(weight, least))
-    return bases
-
-
-class _Habits:
-    """What the table's words show of each affix: its categories, and how frequent its words are."""
-
-    def __init__(self, steps: Mapping[str, Step], vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._rows = Counter(step.affix for step in steps.values())
-        self._tags: dict[tuple[Key, str], Counter[str]] = defaultdict(Counter)
-        self._joins: dict[Key, Counter[tuple[str, str]]] = defaultdict(Counter)
-        bands = np.zeros((_BANDS, _BANDS))
-        for word, base, affix, base_category, category, _ in steps.values():
-            self._joins[affix][base_category, category] += 1
-            if word in vocabulary.counts:
-                bands[_base_band(base, vocabulary), _band(vocabulary.counts[word])] += 1
-            tag = vocabulary.tags.get(word, "")
-            self._tags[self._tag_key(affix, base)][tag if tag in CONTENT else category] += 1
-        self._band_shares = (bands.sum(0) + 1) / (bands.sum() + _BANDS)
-        bands += 3 * self._band_shares
-        self._bands = (bands / bands.sum(1, keepdims=True)).tolist()
-
-    def _tag_key(self, affix: Key, base: str) -> tuple[Key, str]:
-        """Prefixes mostly keep the category of the base, so they are taken together."""
-        return (("", True), self._vocabulary.kind(base)) if affix[1] else (affix, "")
-
-    def fit(self, word: str, base: str, affix: Key) -> float:
-        """The chance that a derivative of this base has the word's frequency and tag."""
-        vocabulary = self._vocabulary
-        chance: float = self._bands[_base_band(base, vocabulary)][_band(vocabulary.counts[word])]
-        if tag := vocabulary.tags[word]:
-            seen = self._tags[self._tag_key(affix, base)]
-            chance *= (seen[tag] + 0.25) / (seen.total() + 1)
-        return chance
-
-    def scaled(
-        self, cuts: list[_Cut], owner: NDArray[np.int64], otherwise: NDArray[np.float64]
-    ) -> NDArray[np.float64]:
-        """Each cut's expected number of words, among those that the table lacks.
-
-        A table misses more of some affixes than of others, and more rare words than common ones.
-        Expectation-maximisation finds a factor for each affix and each band of frequency.
-        """
-        number = {affix: at for at, affix in enumerate(sorted(self._rows))}
-        rows = np.array([self._rows[affix] for affix in number], float)
-        affix = np.array([number[cut.affix] for cut in cuts])
-        band = np.array([_band(self._vocabulary.counts[cut.word]) for cut in cuts])
-        listed = np.array([cut.expected for cut in cuts])
-        by_affix, by_band = np.ones(len(rows)), np.ones(_BANDS)
-        for _ in range(_ROUNDS):
-            expected = listed * by_affix[affix] * by_band[band]
-            shares = expected / (np.bincount(owner, expected, len(otherwise)) + otherwise)[owner]
-            room = self._band_shares * (rows @ by_affix)
-            by_band = (np.bincount(band, shares, _BANDS) + 1) / (room + 1)
-            room = rows * (self._band_shares @ by_band)
-            by_affix = (np.bincount(affix, shares, len(rows)) + 3) / (room + 3)
-        result: NDArray[np.float64] = listed * by_affix[affix] * by_band[band]
-        return result
-
-    def step(self, word: str, base: str, affix: Key) -> Step:
-        """The step, with those of the affix's usual categories that fit the two words best."""
-        vocabulary, joins = self._vocabulary, self._joins[affix]
-        known = vocabulary.kind(base), vocabulary.listed.get(base)
-        tag = vocabulary.tags[word] or vocabulary.listed.get(word)
-
-        def merit(join: tuple[str, str]) -> tuple[float, tuple[str, str]]:
-            support = (1 + 7 * (join[0] in known)) * (1 + 3 * (join[1] == tag))
-            return joins[join] * support * (0.01 if "" in join else 1), join
-
-        if affix[1] and known[0] in CONTENT and known[0] == (tag or known[0]):
-            return Step(word, base, affix, known[0], known[0])
-        return Step(word, base, affix, *max(joins, key=merit))
+    if affix[1] and known[0] in CONTENT and known[0] == (tag or known[0]):
+        return Step(word, base, affix, known[0], known[0])
+    return Step(word, base, affix, *max(joins, key=merit))

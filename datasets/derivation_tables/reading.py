@@ -23,7 +23,7 @@ from .chains import Chains, choose_steps, same_lexeme
 from .databases import read_database
 from .formats import Derivations, find_derivations
 from .frequencies import NAME, OTHER, Counts, Frequencies, read_counts
-from .guessing import guess_steps
+from .guessing import MIN_CONFIDENCE, guess_steps
 from .steps import Step
 from .vocabulary import Vocabulary
 
@@ -40,7 +40,7 @@ class Parse(NamedTuple):
     source: str
     tree: Tree | None = None
     base: str = ""
-    probability: float | None = None
+    confidence: float | None = None
 
 
 @collector_paused()
@@ -49,7 +49,7 @@ def read_derivations(
     frequencies: Frequencies,
     *,
     affixes: Affixes | None = None,
-    parse_unlisted: bool = True,
+    min_confidence: float = MIN_CONFIDENCE,
     columns: Columns | None = None,
     format: str | None = None,
 ) -> Corpus:
@@ -60,17 +60,20 @@ def read_derivations(
     `frequencies` is a list, CoNLL-U or running text, or a dict keyed by word or by word and tag.
 
     Steps are chained into trees, and the forms of an affix get one name. Words that the table lacks
-    are parsed with the spelling changes that it shows, unless `parse_unlisted` is false. `affixes`
-    lists the affixes to use and their names. `columns` picks the columns of either file, and
-    `format` says whether the frequencies are "text" or "counts".
+    are parsed with the spelling changes that it shows. A lower `min_confidence` parses more of
+    them, less surely, and 1 parses none. `affixes` lists the affixes to use and their names.
+    `columns` picks the columns of either file, and `format` says whether the frequencies are
+    "text" or "counts".
 
     The corpus's `notes` and `tables` say what was decided and what was left out.
     """
+    if not 0 <= min_confidence <= 1:
+        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}")
     listed = None if affixes is None else read_affixes(affixes)
     table_picks, list_picks = _picks(columns)
     found = find_derivations(table, table_picks) or read_database(table, listed)
     counts = read_counts(frequencies, list_picks, format)
-    return build_corpus(found, counts, Path(table).name, listed, parse_unlisted)
+    return build_corpus(found, counts, Path(table).name, listed, min_confidence)
 
 
 def build_corpus(
@@ -78,14 +81,14 @@ def build_corpus(
     counts: Counts,
     name: str,
     affixes: AffixList | None = None,
-    parse_unlisted: bool = True,
+    min_confidence: float = MIN_CONFIDENCE,
 ) -> Corpus:
     """The corpus of a table and a list that have been read."""
     rows, spellings, unwanted = _named(found, affixes)
     vocabulary = Vocabulary(counts.tokens, found.steps, found.categories)
     steps, passed_over = choose_steps(rows, vocabulary.counts, vocabulary.tags)
     settled = {*found.trees, *(step.word for step, _ in unwanted)}
-    guesses = guess_steps(steps, vocabulary, settled) if parse_unlisted else {}
+    guesses = guess_steps(steps, vocabulary, settled, min_confidence) if min_confidence < 1 else {}
     parses = list(_parses(counts.tokens, vocabulary, steps, guesses, found.trees))
     words = [(parse.tree, parse.tokens) for parse in parses if parse.tree]
     if not any(tree.branches for tree, _ in words):
@@ -171,8 +174,8 @@ def _parses(
         # A tagger's slip does not make a second word, but a verb beside a noun is one.
         if step and (tag == vocabulary.tags[word] or same_lexeme(tag, step.category)):
             source = accounts.NEW if word in guesses else accounts.LISTED
-            probability = guesses[word][1] if word in guesses else None
-            yield Parse(word, tag, count, source, chains.tree(word), step.base, probability)
+            confidence = guesses[word][1] if word in guesses else None
+            yield Parse(word, tag, count, source, chains.tree(word), step.base, confidence)
         elif word in whole and whole[word].branches:
             yield Parse(word, tag, count, accounts.LISTED, whole[word])
         elif word in vocabulary.listed or word in bases or (tag and count >= least):

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ..affix_lists import Key
-from .steps import MIN_STEM, Change, Step, change_of, plain
+from .steps import MAX_DROPPED, MIN_STEM, Change, Step, change_of, plain
 
 _LOOK_BACK = 3
 """So many letters before the change may bear on it."""
 _STRENGTH = 1.0
 _DISCOUNT = 0.6
+_MIN_RATE = 3e-5
 
 
 class Rule(NamedTuple):
@@ -32,6 +33,33 @@ class Base(NamedTuple):
     """How many derivatives a word of its frequency has, on average."""
 
 
+class Cut(NamedTuple):
+    """A way in which a word could have been made."""
+
+    word: str
+    base: str
+    rule: Rule
+    rows: int
+    """How many other words the table makes by this rule."""
+    rate: float
+    accent: float
+    """The chance that the affix leaves the stem's accents as they are here."""
+
+
+class _Record:
+    """What the table shows of one rule."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.rows = 0
+        self.hits: dict[object, int] = {}
+        self.rates: dict[tuple[str, str, str, bool], float] = {}
+
+
+_Endings = dict[str, dict[str, list[_Record]]]
+"""Rules under the letters that they add at the end, and then under those that they drop."""
+
+
 class Rules:
     """A rule's rate is the share of the bases that it fits which take it in the table.
 
@@ -42,88 +70,105 @@ class Rules:
 
     def __init__(self, steps: Iterable[Step], bases: Mapping[str, Base]) -> None:
         self._bases = bases
-        self._by_spelling: dict[str, list[str]] = defaultdict(list)
-        self._hits: Counter[tuple[Rule, object]] = Counter()
+        self._records: dict[Rule, _Record] = {}
+        self._own: dict[str, tuple[str, _Record]] = {}
         self._accents: dict[tuple[Key | None, str], Counter[str]] = defaultdict(Counter)
-        self._rates: dict[tuple[Rule, str, str, str], float] = {}
-        self.rows: Counter[Rule] = Counter()
         for step in steps:
             if step.base in bases and (change := change_of(step.base, step.word, step.affix)):
                 self._learn(Rule(step.affix, change), step)
-        self._by_edges: dict[str, dict[str, dict[str, list[Rule]]]] = {}
-        for rule in sorted(self.rows):
+        self._by_front: dict[str, _Endings] = {"": {}}
+        for rule in sorted(self._records):
             front, dropped, added = rule.change
-            ends = self._by_edges.setdefault(front, {}).setdefault(added, {})
-            ends.setdefault(dropped, []).append(rule)
-        self._lengths = {
-            front: sorted(set(map(len, ends))) for front, ends in self._by_edges.items()
-        }
-        self._front_lengths = sorted(set(map(len, self._by_edges)))
-        self._scope = self._scopes()
+            ends = self._by_front.setdefault(front, {}).setdefault(added, {})
+            ends.setdefault(dropped, []).append(self._records[rule])
+        self._fronts: dict[str, list[str]] = {}
+        self._lengths: dict[tuple[str, str], list[int]] = {}
+        self._by_stem: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        self._scope: dict[object, float] = defaultdict(float)
+        self._index_bases()
 
-    def cuts(self, word: str) -> Iterator[tuple[Rule, str, float]]:
-        """Each rule and base that would be spelled `word`, with how often such a pair is."""
-        bare, size = plain(word), len(word)
-        for start in self._front_lengths:
-            if (ends := self._by_edges.get(front := word[:start])) is None:
+    def cuts(self, word: str) -> Iterator[Cut]:
+        """Each rule and base that would be spelled `word`. Its own row lends it no support."""
+        bare, size, own = plain(word), len(word), self._own.get(word)
+        for front in self._fronts_for(word[:2]):
+            if not word.startswith(front):
                 continue
             # A prefix may be written with a hyphen.
-            skip = start + (start > 0 and word[start : start + 1] == "-")
-            for length in self._lengths[front]:
-                if size - length - skip < MIN_STEM:
+            start = len(front) + (front != "" and word[len(front) : len(front) + 1] == "-")
+            for length in self._lengths_for(front, word[-2:]):
+                if (end := size - length) - start < MIN_STEM:
                     break
-                if (drops := ends.get(word[size - length :])) is None:
+                if (drops := self._by_front[front].get(word[end:])) is None:
                     continue
-                stem = bare[skip : size - length]
-                for dropped, rules in drops.items():
-                    for base in self._by_spelling.get(stem + dropped, ()):
-                        if base != word:
-                            kept = base[: len(stem)], word[skip : size - length]
-                            for rule in rules:
-                                rate = self._rate(rule, base) * self._accent(rule.affix, *kept)
-                                yield rule, base, rate * self._bases[base].weight
+                for dropped, base, bare_base in self._by_stem.get(bare[start:end], ()):
+                    for record in drops.get(dropped, ()) if base != word else ():
+                        is_own = own == (base, record)
+                        rate = self._rate(record, self._bases[base].kind, bare_base, is_own)
+                        if rate > _MIN_RATE:
+                            rule, rows = record.rule, record.rows - is_own
+                            accent = self._accent(rule.affix, base[: end - start], word[start:end])
+                            yield Cut(word, base, rule, rows, rate, accent)
+
+    def _fronts_for(self, start: str) -> list[str]:
+        if start not in self._fronts:
+            self._fronts[start] = [own for own in self._by_front if start.startswith(own[:2])]
+        return self._fronts[start]
+
+    def _lengths_for(self, front: str, end: str) -> list[int]:
+        if (lengths := self._lengths.get((front, end))) is None:
+            fitting = {len(own) for own in self._by_front[front] if end.endswith(own[-2:])}
+            lengths = self._lengths[front, end] = sorted(fitting)
+        return lengths
 
     def _learn(self, rule: Rule, step: Step) -> None:
-        self.rows[rule] += 1
+        record = self._records[rule] = self._records.get(rule) or _Record(rule)
+        record.rows += 1
+        self._own[step.word] = step.base, record
         for context in _contexts(rule.change, self._bases[step.base].kind, plain(step.base)):
-            self._hits[rule, context] += 1
+            record.hits[context] = record.hits.get(context, 0) + 1
         stem = step.base[: len(step.base) - len(rule.change.dropped)]
         written = step.word[len(rule.change.front) :][: len(stem)]
         for affix in (rule.affix, None):
             self._accents[affix, _marks(stem)]["=" if stem == written else _marks(written)] += 1
 
-    def _scopes(self) -> dict[object, float]:
-        """The total weight of the bases in each context."""
-        longest = _LOOK_BACK + max((len(rule.change.dropped) for rule in self.rows), default=0)
+    def _index_bases(self) -> None:
+        """List each base under the stems that rules leave of it, and weigh each context."""
+        drops = {rule.change.dropped for rule in self._records}
         groups: dict[tuple[str, str], float] = defaultdict(float)
-        scope: dict[object, float] = defaultdict(float)
+        edges: dict[tuple[str, str, str], float] = defaultdict(float)
         for word, (kind, weight) in self._bases.items():
             bare = plain(word)
-            self._by_spelling[bare].append(word)
-            groups[kind, bare[-longest:]] += weight
-            scope[kind, bare[0], ""] += weight
-            scope[kind, bare[0], bare[-2:]] += weight
+            edges[kind, bare[0], bare[-2:]] += weight
+            longest = 0
+            for size in range(min(MAX_DROPPED, len(bare) - MIN_STEM) + 1):
+                if (dropped := bare[len(bare) - size :]) in drops:
+                    self._by_stem[bare[: len(bare) - size]].append((dropped, word, bare))
+                    longest = size
+            groups[kind, bare[-longest - _LOOK_BACK :]] += weight
+        for (kind, first, last), weight in edges.items():
+            self._scope[kind, first, ""] += weight
+            self._scope[kind, first, last] += weight
         for (kind, ending), weight in groups.items():
             for start in range(len(ending) + 1):
-                scope[ending[start:]] += weight
-                scope[kind, ending[start:]] += weight
-        return scope
+                self._scope[ending[start:]] += weight
+                self._scope[kind, ending[start:]] += weight
 
-    def _rate(self, rule: Rule, base: str) -> float:
-        bare, kind = plain(base), self._bases[base].kind
-        first = bare[0] if rule.change.front else ""
-        key = rule, kind, first, bare[-len(rule.change.dropped) - _LOOK_BACK :]
-        if key not in self._rates:
-            widest, *narrower = _contexts(rule.change, kind, bare)
-            rate = (self.rows[rule] - _DISCOUNT) / self._scope[widest]
+    def _rate(self, record: _Record, kind: str, base: str, is_own: bool) -> float:
+        front, dropped, added = change = record.rule.change
+        ending = base[-len(dropped) - (_LOOK_BACK if added or dropped else 2) :]
+        key = kind, base[0] if front else "", ending, is_own
+        if (rate := record.rates.get(key)) is None:
+            widest, *narrower = _contexts(change, kind, base)
+            rate = max(record.rows - is_own - _DISCOUNT, 0.05) / self._scope[widest]
             for context in narrower:
-                hits = self._hits.get((rule, context), 0)
+                hits = record.hits.get(context, 0) - is_own
                 rate = (hits + _STRENGTH) / (self._scope[context] + _STRENGTH / rate)
-            self._rates[key] = rate
-        return self._rates[key]
+            record.rates[key] = rate
+        return rate
 
     def _accent(self, affix: Key, stem: str, written: str) -> float:
-        """The chance that the affix leaves a stem's accents as they are here."""
+        if stem == written and stem.isascii():
+            return 1.0
         marks, outcome = _marks(stem), "=" if stem == written else _marks(written)
         chance = 0.9 if outcome == "=" else 0.3 if len(outcome) < len(marks) else 0.01
         for own in (None, affix):

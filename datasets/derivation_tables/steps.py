@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from os.path import commonprefix
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..affix_lists import Key
@@ -46,6 +46,15 @@ def plain(word: str) -> str:
     return word if word.isascii() else word.translate(_PLAIN)
 
 
+def shared_start(first: str, second: str) -> int:
+    """How many letters two words begin with alike."""
+    size = min(len(first), len(second))
+    while first[:size] != second[:size]:
+        size -= 1
+    return size
+
+
+@lru_cache(maxsize=2**17)
 def change_of(base: str, word: str, affix: Key | None = None) -> Change | None:
     """How the spelling of `base` becomes `word`, accents in the stem aside; None if irregular.
 
@@ -63,7 +72,7 @@ def change_of(base: str, word: str, affix: Key | None = None) -> Change | None:
     start = 0
     if is_prefix or source[:MIN_STEM] != target[:MIN_STEM]:
         start = target.find(source[: max(3, len(source) - 3)], 1)
-    kept = len(commonprefix([source, target[start:]])) if start >= 0 else 0
+    kept = shared_start(source, target[start:]) if start >= 0 else 0
     if affix and not is_prefix and target.endswith(plain(affix[0])):
         kept = min(kept, len(word) - start - len(affix[0]))
     if kept < MIN_STEM or len(base) - kept > MAX_DROPPED:
