@@ -53,8 +53,11 @@ def hidden_words(table: Path, frequencies: Path, parses: pd.DataFrame, seed: int
     new = corpus.tables["parses"].query("source == 'new'").drop_duplicates("word")
     again = new[new["word"].isin(hidden)]
     back = [(row.word, row.base, top_affix(row.tree)) in answers for row in again.itertuples()]
-    same = again["tree"].to_numpy() == listed.loc[again["word"], "tree"].to_numpy()
-    results = pd.DataFrame({"parsed": True, "base and affix back": back, "whole tree back": same})
+    trees = again["tree"], listed.loc[again["word"], "tree"]
+    bare = [own.str.replace(r"\(\S+", "(", regex=True).to_numpy() for own in trees]
+    results = pd.DataFrame({"parsed": True, "base and affix back": back})
+    results["all morphs and brackets back"] = bare[0] == bare[1]
+    results["all categories too"] = trees[0].to_numpy() == trees[1].to_numpy()
     rows = {
         level: results[again["confidence"].to_numpy() >= level].sum() / len(hidden)
         for level in LEVELS

@@ -39,7 +39,7 @@ MinConfidence = Annotated[
         min=0,
         max=1,
         help="How sure the parse of a word that the table lacks must be; 1 parses none.",
-        show_default="0.75",
+        show_default="0.8",
     ),
 ]
 

@@ -68,6 +68,11 @@ def cut_off(counts: Collection[int]) -> str:
     )
 
 
+def uncounted(types: int, tokens: int) -> str:
+    """A long list in which hardly a word comes twice is one of types, not of tokens."""
+    return UNCOUNTED if types >= MANY_TYPES and types > 0.97 * tokens else ""
+
+
 def _are_rates(texts: list[str]) -> bool:
     """A few fractions among whole numbers are slips, and 1.200 may be twelve hundred."""
     fractions = [

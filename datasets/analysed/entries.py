@@ -12,7 +12,7 @@ from ..corpus import Corpus
 from ..errors import InputError
 from ..files import PathLike
 from ..tables import listed
-from ..tallies import MANY_TYPES, UNCOUNTED, Tallies
+from ..tallies import Tallies, uncounted
 from ..tree import Tree
 
 if TYPE_CHECKING:
@@ -57,10 +57,9 @@ class Entries:
         )
 
     def _one_each(self) -> Tallies:
-        """Rows are tokens, but a long list in which hardly a word comes twice is one of types."""
-        types, rows = len(set(self.words)), len(self.words)
-        is_dictionary = types >= MANY_TYPES and types > 0.97 * rows
-        return Tallies([1] * rows, UNCOUNTED * is_dictionary, ("Each row is one token.",))
+        rows = len(self.words)
+        reason = uncounted(len(set(self.words)), rows)
+        return Tallies([1] * rows, reason, ("Each row is one token.",))
 
 
 def affix_table(

@@ -221,11 +221,7 @@ def _under_header(path: PathLike) -> Table | None:
     if rows is None:
         return None
     start = next(at for at, (_, cells) in enumerate(rows) if is_header(cells))
-    for line, cells in rows[:start]:
-        if sum(map(bool, cells)) > 1 and any(map(NUMERIC.fullmatch, cells)):
-            message = f"looks like data, but stands above the header on line {rows[start][0]}"
-            raise InputError(message, path, line)
-    return Table.under(rows[start], rows[start + 1 :], path)
+    return Table.headed(rows, start, path, least=2)
 
 
 def _without_header(path: PathLike) -> Table | None:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
 
+from ..affix_lists import affixed
 from ..tables import read_table
 from ..tree import Tree
 
@@ -42,7 +43,7 @@ class Affix:
 
     def attach(self, base: Tree) -> Tree:
         """The tree of the derived word."""
-        return Tree(self.result, (self.name, base) if self.is_prefix else (base, self.name))
+        return affixed(base, self.name, self.is_prefix, self.result)
 
 
 @cache

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from ..affix_lists import affixed
 from ..tree import Tree
 from .affixes import Affix, cuts, is_in_table
 from .inflection import regular_lemmas
@@ -105,7 +106,7 @@ class Analyser:
             if step := self._lexicon.steps[category].get(word):
                 affix, side, base, base_category = step.split()
                 inner = self._tree(base, base_category)
-                tree = Tree(category, (affix, inner) if side == "prefix" else (inner, affix))
+                tree = affixed(inner, affix, side == "prefix", category)
             self._trees[word, category] = tree
         return self._trees[word, category]
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..corpus import Corpus
+from ..derivation_tables.frequencies import Frequencies, read_listing
 from ..errors import InputError, excerpt
 from ..files import PathLike
-from ..tables import parse_count, read_table
 from ..tree import Tree
 from .analyser import TAGS, Analyser, english_analyser
 
@@ -21,15 +22,6 @@ if TYPE_CHECKING:
 Row = tuple[str, str, int]
 """A word, its part of speech or "", and its count."""
 
-Frequencies = PathLike | Mapping[Any, int]
-"""A table of word, count and perhaps pos; or counts keyed by word, or by word and tag."""
-
-_ALIASES = {
-    **dict.fromkeys(["words", "lemma", "form"], "word"),
-    **dict.fromkeys(["counts", "freq", "frequency"], "count"),
-    **dict.fromkeys(["tag", "upos", "category", "part of speech"], "pos"),
-}
-_TOTALS = {"total", "totals", "[total]", "grand total", "sum"}
 _OTHER_TAGS = re.compile(
     r"ADP|AUX|[CS]?CONJ|DET|INTJ|NUM|PART|PRON|PROPN|PRT|PUNCT|SPACE|SYM|X|CC|CD|DT|EX|FW|IN|LS|MD"
     r"|NNPS?|PDT|POS|PRP\$?|RP|TO|UH|WDT|WP\$?|WRB|-?[LR]RB-?|ADD|AFX|GW|HYPH|NFP|XX|[\W\d_]*"
@@ -49,7 +41,7 @@ def parse_frequencies(frequencies: Frequencies) -> pd.DataFrame:
     """A row for each word: word, pos, count and tree, which is empty if the word has none."""
     import pandas as pd
 
-    rows = [(*row, str(parse_word(*row[:2]) or "")) for row in _rows(frequencies)]
+    rows = [(*row, str(parse_word(*row[:2]) or "")) for row in _read(frequencies)[0]]
     return pd.DataFrame(rows, columns=["word", "pos", "count", "tree"])
 
 
@@ -59,9 +51,9 @@ def derive_corpus(frequencies: Frequencies) -> Corpus:
     >>> derive_corpus({"dog": 5, "dogs": 2, "dogless": 1}).texts
     ('(N dog)', '(A (N dog) less)')
     """
-    rows = _rows(frequencies)
-    name = "" if isinstance(frequencies, Mapping) else Path(frequencies).name
-    corpus = count_trees(rows, english_analyser(), name)
+    rows, no_hapaxes = _read(frequencies)
+    name = Path(frequencies).name if isinstance(frequencies, str | os.PathLike) else ""
+    corpus = count_trees(rows, english_analyser(), name, no_hapaxes)
     if lost := (total := sum(count for *_, count in rows)) - corpus.n_tokens:
         warnings.warn(
             f"{lost:,} of {total:,} tokens are left out as names, function words or unknown "
@@ -71,7 +63,7 @@ def derive_corpus(frequencies: Frequencies) -> Corpus:
     return corpus
 
 
-def count_trees(rows: Iterable[Row], analyser: Analyser, name: str) -> Corpus:
+def count_trees(rows: Iterable[Row], analyser: Analyser, name: str, no_hapaxes: str = "") -> Corpus:
     """Pool the counts by tree, leaving out words that have none."""
     counts: dict[Tree, int] = {}
     for word, tag, count in rows:
@@ -79,28 +71,17 @@ def count_trees(rows: Iterable[Row], analyser: Analyser, name: str) -> Corpus:
             counts[tree] = counts.get(tree, 0) + count
     if not counts:
         raise InputError("no word is an English noun, verb, adjective or adverb", name or None)
-    return Corpus(counts, name)
+    return Corpus(counts, name, no_hapaxes=no_hapaxes)
 
 
-def _rows(frequencies: Frequencies) -> list[Row]:
-    if isinstance(frequencies, Mapping):
-        keys = [key if isinstance(key, tuple) else (key, "") for key in frequencies]
-        pairs = zip(keys, frequencies.values(), strict=True)
-        return [(str(word), _tag(str(tag)), parse_count(count)) for (word, tag), count in pairs]
-    table = read_table(frequencies, ["word", "count"], _ALIASES)
-    columns = ["word", "count", "pos"] if "pos" in table.header else ["word", "count"]
-    for line, (word,) in table.select("word"):
-        if not word:
-            raise InputError("has a count but no word", frequencies, line)
-    if not table.rows:
-        raise InputError("holds no words", frequencies)
+def _read(frequencies: Frequencies) -> tuple[list[Row], str]:
+    """The rows, and why they cannot show hapaxes if they cannot."""
+    entries, no_hapaxes, _ = read_listing(frequencies, {})
+    path = frequencies if isinstance(frequencies, str | os.PathLike) else None
     rows = [
-        (word, _tag("".join(tag), frequencies, line), parse_count(count, frequencies, line))
-        for line, (word, count, *tag) in table.select(*columns)
+        (word, _tag(tag, path, line if path else None), count) for word, tag, count, line in entries
     ]
-    if rows and rows[-1][0].lower() in _TOTALS and rows[-1][2] == sum(n for *_, n in rows[:-1]):
-        rows.pop()
-    return rows
+    return rows, no_hapaxes
 
 
 def _tag(tag: str, path: PathLike | None = None, line: int | None = None) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from ..affix_lists import affixed
 from ..errors import InputError, excerpt
 from ..tree import Tree
-from ..word_classes import UNKNOWN
+from ..word_classes import CONTENT, UNKNOWN
 from .steps import Step, change_of
 
 MAX_STEPS = 100
@@ -76,12 +76,25 @@ def _cycles(steps: Mapping[str, Step]) -> list[list[str]]:
 
 
 def _with_usual_categories(steps: dict[str, Step], tags: Mapping[str, str]) -> dict[str, Step]:
-    """A word takes its tag in the frequency list if the affix makes that category more often."""
-    made = Counter((step.affix, step.base_category, step.category) for step in steps.values())
+    """Fill in missing categories from the tags, or else from the affix's other words.
+
+    A word also takes its tag if the affix makes that category more often than the listed one.
+    """
+
+    def tag(word: str) -> str:
+        return own if (own := tags.get(word, "")) in CONTENT else ""
+
+    joins = {
+        word: (step.base_category or tag(step.base), step.category or tag(word))
+        for word, step in steps.items()
+    }
+    made = Counter((steps[word].affix, *join) for word, join in joins.items())
+    usual = {key[0]: key[1:] for key in sorted(made, key=lambda k: (all(k), made[k], k))}
     for word, step in steps.items():
-        tag, join = tags.get(word, ""), (step.affix, step.base_category)
-        if tag and made[*join, tag] > made[*join, step.category] * bool(step.category):
-            steps[word] = step._replace(category=tag)
+        base, result = (own or u for own, u in zip(joins[word], usual[step.affix], strict=True))
+        if tag(word) and made[step.affix, base, tag(word)] > made[step.affix, base, result]:
+            result = tag(word)
+        steps[word] = step._replace(base_category=base, category=result)
     return steps
 
 

@@ -8,7 +8,6 @@ from ..errors import InputError
 from ..files import PathLike
 from ..tree import Tree
 from ..tree_files import read_entries
-from ..word_classes import UNKNOWN
 from ..words import lower_case
 from .formats import Derivations
 from .steps import Step
@@ -43,8 +42,8 @@ def read_database(path: PathLike, affixes: AffixList | None) -> Derivations:
                 case (Tree() as base, str() as affix) | (str() as affix, Tree() as base):
                     if base.leaves in spelling:
                         key = affix, tree.children[0] is affix
-                        labels = (own.label * (own.label != UNKNOWN) for own in (base, tree))
+                        labels = base.label, tree.label
                         found.steps.append(Step(word, spelling[base.leaves], key, *labels))
     if not found.steps:
-        raise InputError("lists no word together with its base, so no spelling is shown", path)
+        raise InputError(f"{_FORMATS}. Cut words serve only if their bases are listed too", path)
     return found

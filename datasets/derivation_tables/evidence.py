@@ -130,7 +130,9 @@ def _expectations(
     # Prefixes mostly keep the category of the base, so for them it is that which tells the tag.
     tag_fit = _given(tag[owner], np.where(is_prefix, len(cuts) + kind, affix), listed)
     made = rate * accent * np.array([bases[cut.base].weight for cut in cuts])
-    made *= tag_fit * _given(band[owner], _band(base_count), listed)
+    # That a table holds few rare words is no evidence against them.
+    least = 0.2 * np.bincount(band)[band[owner]] / len(words)
+    made *= tag_fit * np.maximum(_given(band[owner], _band(base_count), listed), least)
     return pd.DataFrame(
         {"owner": owner, "count": count[owner], "base_count": base_count, "listed": listed}
         | {"affix": affix, "kind": kind, "is_prefix": is_prefix, "rate": rate, "accent": accent}

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..columns import NUMERIC, picked_table, plain_name
 from ..errors import InputError
 from ..files import PathLike, located, normalize, read_text
 from ..speech.conll import SIGNATURE as CONLL
-from ..tables import Table, find_table, is_workbook
-from ..tallies import COUNT_HEADINGS, RATE_NAMES, cut_off, parse_tallies
+from ..tables import Table, find_table, is_workbook, listed
+from ..tallies import COUNT_HEADINGS, RATE_NAMES, parse_tallies, uncounted
 from ..word_classes import CATEGORY_HEADINGS, CONTENT, word_class
 from ..word_tables import word_table
 from ..words import WordList, lower_case
@@ -41,9 +41,42 @@ class Counts:
     notes: list[str]
 
 
+class Listing(NamedTuple):
+    """A source's entries as it spells them: a word, its tag or "", its count and any line."""
+
+    entries: list[tuple[str, str, int, int | None]]
+    no_hapaxes: str
+    notes: list[str]
+
+
 def read_counts(
     source: Frequencies, picks: Mapping[str, str | int], format: str | None = None
 ) -> Counts:
+    """The entries of a source, pooled by word and category."""
+    entries, reason, notes = read_listing(source, picks, format)
+    path = source if isinstance(source, str | os.PathLike) else None
+    tokens: Counter[tuple[str, str]] = Counter()
+    classes = {"": ""}
+    for word, tag, count, _ in entries:
+        if tag not in classes:
+            own = word_class(tag)
+            classes[tag] = own if own in CONTENT else NAME if tag.upper() in _NAME_TAGS else OTHER
+        key = lower_case(word), classes[tag]
+        tokens[key] = tokens.get(key, 0) + count
+    tags = sorted(filter(None, classes))
+    known = {classes[tag] for tag in tags}
+    if tags and (known.isdisjoint(CONTENT) or (len(tags) > 8 and not {"N", "V"} <= known)):
+        raise InputError(
+            f"the tags ({listed(tags, 8)}) are not those of Universal Dependencies or the Penn "
+            "Treebank; recode them as N, V, A, Adv and X, or remove that column",
+            path,
+        )
+    return Counts(tokens, reason, notes)
+
+
+def read_listing(
+    source: Frequencies, picks: Mapping[str, str | int], format: str | None = None
+) -> Listing:
     """Lemmas are counted where the source has them."""
     if format not in (None, "text", "counts"):
         raise InputError(f"format must be 'text' or 'counts', not {format!r}")
@@ -67,8 +100,9 @@ def read_counts(
     if not text.strip():
         raise InputError("holds no words", source)
     words = WordList.from_text(text)
-    counts = _pooled(((word, "", count) for word, count in words.items()), source)
-    return Counts(counts, "", [f"{Path(source).name}: {' '.join(words.notes)}"])
+    note = f"{Path(source).name}: {' '.join(words.notes)}"
+    reason = uncounted(len(words), words.n_tokens)
+    return Listing([(word, "", count, None) for word, count in words.items()], reason, [note])
 
 
 def _is_conll(text: str) -> bool:
@@ -106,7 +140,7 @@ def _with_lemmas_and_tags(table: Table) -> Table:
     return table.with_roles(places)
 
 
-def _from_table(table: Table) -> Counts:
+def _from_table(table: Table) -> Listing:
     roles = [role for role in ROLES if role in table.header]
     word, notes = table.header.index("word"), [table.describe(*roles)]
     if len(table.rows) > 2 and "count" in roles and _is_total(table):
@@ -123,9 +157,18 @@ def _from_table(table: Table) -> Counts:
         counts, reason, more = parse_tallies(numbers, table.path, title, zeros=True)
         notes += more
     tagged = "category" in roles
-    entries = zip(rows, counts, strict=True)
-    tokens = _pooled(((c[0], c[-1] if tagged else "", n) for (_, c), n in entries), table.path)
-    return Counts(tokens, reason or cut_off(tokens.values()), notes)
+    entries: list[tuple[str, str, int, int | None]] = [
+        (cells[0], cells[-1] if tagged else "", count, line)
+        for (line, cells), count in zip(rows, counts, strict=True)
+        if count
+    ]
+    if not entries:
+        raise InputError("holds no words", table.path)
+    if len(entries) < len(rows):
+        notes.append(f"Left out for a count of 0: {len(rows) - len(entries):,} rows.")
+    if not reason and max(counts) == 1:
+        reason = uncounted(len({entry[:2] for entry in entries}), len(entries))
+    return Listing(entries, reason, notes)
 
 
 def _is_total(table: Table) -> bool:
@@ -137,33 +180,13 @@ def _is_total(table: Table) -> bool:
     return name[0] == "[" or int(total) == sum(int(own) for own in others if own.isdecimal())
 
 
-def _from_tagged(path: PathLike) -> Counts:
+def _from_tagged(path: PathLike) -> Listing:
     from ..speech.reading import read_tagged
 
     speech = read_tagged(path)
-    tokens = speech.tokens[["word", "lemma", "tag"]].astype(str).value_counts(sort=False)
-    rows = ((lemma or word, tag, count) for (word, lemma, tag), count in tokens.items())
-    note = f"Counted the lemmas of {tokens.sum():,} tagged words in {speech.name}."
-    return Counts(_pooled(rows, path), "", [note, *speech.notes])
-
-
-def _pooled(rows: Iterable[tuple[str, str, int]], path: PathLike) -> Counter[tuple[str, str]]:
-    tokens: Counter[tuple[str, str]] = Counter()
-    classes = {"": ""}
-    for word, tag, count in rows:
-        if tag not in classes:
-            own = word_class(tag)
-            classes[tag] = own if own in CONTENT else NAME if tag.upper() in _NAME_TAGS else OTHER
-        if count:
-            key = lower_case(word), classes[tag]
-            tokens[key] = tokens.get(key, 0) + count
-    if not tokens:
-        raise InputError("holds no words with a count", path)
-    tags = sorted(filter(None, classes))
-    if len(tags) > 1 and len({classes[tag] for tag in tags} & {"N", "V"}) < 2 < len(tags) - 2:
-        raise InputError(
-            f"its tags ({', '.join(tags[:8])}) do not include known names of nouns and verbs; "
-            "recode them as N, V, A, Adv and X, or remove that column",
-            path,
-        )
-    return tokens
+    words = speech.tokens[["word", "lemma", "tag"]].astype(str).itertuples(index=False)
+    tokens = Counter((lemma or word, tag) for word, lemma, tag in words)
+    note = f"Counted the lemmas of {tokens.total():,} tagged words in {speech.name}."
+    return Listing(
+        [(*key, count, None) for key, count in tokens.items()], "", [note, *speech.notes]
+    )

@@ -25,7 +25,7 @@ from .vocabulary import Vocabulary
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-MIN_CONFIDENCE = 0.75
+MIN_CONFIDENCE = 0.8
 
 # A logistic regression, rounded, of model-labelled judgements of 700 Spanish parses on measures
 # that name no language. `weigh` defines them.
@@ -122,6 +122,8 @@ def _step(cut: Cut, joins: Counter[tuple[str, str]], vocabulary: Vocabulary) -> 
         support = (1 + 7 * (join[0] in known)) * (1 + 3 * (join[1] == tag))
         return joins[join] * support * (0.01 if "" in join else 1), join
 
-    if affix[1] and known[0] in CONTENT and known[0] == (tag or known[0]):
+    # A prefix that keeps the category of some bases keeps that of any.
+    keeps = affix[1] and any(own == result and own in CONTENT for own, result in joins)
+    if keeps and known[0] in CONTENT and known[0] == (tag or known[0]):
         return Step(word, base, affix, known[0], known[0])
     return Step(word, base, affix, *max(joins, key=merit))

@@ -84,7 +84,6 @@ def test_file_reports_what_it_leaves_out(tmp_path):
     ("text", "message"),
     [
         ("word,count\ndog,1\ncat,-2\n", "line 3"),
-        ("dog,1\n", "no header row"),
         ("word,count\n", "holds no words"),
         ("word,count\nthe,3\n", "no word is"),
         ("word,pos,count\ndog,Substantiv,1\n", "Substantiv"),
