@@ -28,7 +28,7 @@ NAMES = {
     "affix-grammar": "AffixGrammar",
 }
 FIVE = tuple(NAMES)[:5]
-_TREE_OPTIONS = {"seating", "grammar", "kernel", "keep"}
+_TREE_OPTIONS = {"seating", "grammar", "vocabulary", "kernel", "keep"}
 
 
 def theories(names: Iterable[str] = FIVE, **settings: Any) -> list[Any]:
@@ -147,6 +147,7 @@ def provenance(fits: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str,
     return {
         "data": repr(first.corpus).strip("<>"),
         "checksum": first.corpus.checksum,
+        **({"read": " ".join(notes)} if (notes := getattr(first.corpus, "notes", ())) else {}),
         "models": ", ".join(repr(fit.model) for fit in fits.values()),
         **shown,
         "seating": _one_or_each({name: fit.seating for name, fit in sampled.items()}),

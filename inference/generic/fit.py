@@ -39,9 +39,16 @@ class GenericFit(SampledFit, GrammarFit):
         seating: str,
         keep: int | None = None,
     ) -> None:
-        self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
+        if grammar.open and not self.sampler.circuit.draws_stems:
+            # The program takes no stem from choose_rule, so it can say only those that it lists.
+            grammar = grammar.with_vocabulary("closed")
+            self.sampler = GenericKernel(model, corpus, grammar, seating, keep)
+        self.model, self.corpus, self.grammar, self.seating = model, corpus, grammar, seating
         self._fingerprint = self._trace_witnesses()
+        if seating == "by_token":
+            # A sweep visits every token, and a run that cannot converge should end and say so.
+            self.max_default_draws = int(np.clip(5e7 / corpus.n_tokens, self.default_draws, 8000))
 
     def adopt(self, contents: Contents) -> Self:
         if contents.header["program"] != self.sampler.circuit.checksum:
@@ -85,9 +92,7 @@ class GenericFit(SampledFit, GrammarFit):
 
     def analyses(self, tree: Tree | str, *, made_up: bool = False) -> pd.DataFrame:
         (word,) = as_words(tree)
-        found = self._query([word], self._made_up_rules([word]) if made_up else ()).analyses(
-            self._states()
-        )
+        found = self._query([word], self._made_up_rules([word], made_up)).analyses(self._states())
         # A speaker of the model's own is traced as a whole, so its words have no pieces to show.
         ways = [(pieces or (word,), float(log_mean(values))) for pieces, values in found.items()]
         return analyses_table(ways, float(logsumexp([-np.inf, *(value for _, value in ways)])))
@@ -118,7 +123,8 @@ class GenericFit(SampledFit, GrammarFit):
                 "make any global variable that it reads a setting of the model"
             )
         grammar = self.grammar
-        if made_up:
+        # The tracer takes any stem of an open category, listed or not.
+        if made_up and not grammar.open:
             rules, weights = (*grammar.rules, *made_up), (*grammar.weights, *[None] * len(made_up))
             grammar = dataclasses.replace(grammar, rules=rules, weights=weights)
         return Query(self.model, grammar, self.sampler.circuit, words)
