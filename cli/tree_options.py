@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .common import data_set, note
+from .common import data_set
 
 CorpusFile = Annotated[
     Path | None,
@@ -56,8 +56,8 @@ class Trees:
     format: Format = None
     min_confidence: MinConfidence = None
 
-    def read(self, quiet: bool = False) -> Any:
-        """The corpus. Unless `quiet`, its notes go to standard error."""
+    def read(self) -> Any:
+        """The corpus."""
         from ..datasets.corpus import Corpus
         from ..datasets.errors import InputError
 
@@ -65,15 +65,12 @@ class Trees:
         if self.file is None and options:
             raise InputError(f"{_flag(next(iter(options)))} needs the FILE that it goes with")
         source = self.file or "english-derivation"
-        corpus = (None if options else data_set(source, Corpus)) or _from_files(source, options)
-        for sentence in () if quiet else corpus.notes:
-            note(sentence)
-        return corpus
+        return (None if options else data_set(source, Corpus)) or _from_files(source, options)
 
 
-def read_corpus(file: Path | None, counts: Path | None = None) -> Any:
+def read_corpus(file: Path) -> Any:
     """The trees in a file, or the data set of that name."""
-    return Trees(file, counts).read()
+    return Trees(file).read()
 
 
 def _from_files(source: Path | str, options: dict[str, Any]) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..affix_lists import Key
-from .steps import Step, change_of, plain
+from .steps import Change, Step, change_of, plain
 
 _MIN_ROWS = 3
 _VOWELS = "aeiouyаеиоуыэяαεηιουω"
@@ -17,14 +17,16 @@ class _Profile:
     """How the rows of one affix behave."""
 
     def __init__(self) -> None:
-        self.changes: Counter[Any] = Counter()
+        self.changes: Counter[Change] = Counter()
         self.joins: Counter[tuple[bool, bool]] = Counter()
+        self.categories: Counter[tuple[str, str]] = Counter()
         self.initials: Counter[str] = Counter()
         self.bases: set[str] = set()
 
     def add(self, step: Step) -> None:
         self.bases.add(step.base)
         self.joins[step.base_category == "V", step.category == "V"] += 1
+        self.categories[step.base_category, step.category] += 1
         # Without the affix as a guide, both labels give the same change for the same spelling.
         if change := change_of(step.base, step.word, step.affix if step.affix[1] else None):
             self.changes[change] += 1
@@ -67,13 +69,21 @@ def _is_form_of(rare: Key, common: Key, profiles: Mapping[Key, _Profile]) -> boo
         picky = len(own.initials) <= min(5, own.initials.total() / 3)
         return alike and picky and _overlap(own.initials, other.initials) < 0.1
     # One linking letter is all that parts them, as in -dad and -idad.
-    return len(short) >= 3 and long[1:] == short and (long[0] in _VOWELS or len(own.bases) >= 10)
+    if len(short) < 3 or long[1:] != short or _overlap(own.categories, other.categories) < 0.5:
+        return False
+    # With a consonant it may be another affix, as -cide is, unless the table mixes the two.
+    mixed = sum(other.changes[change] for change in own.changes if change.added.endswith(long))
+    return long[0] in _VOWELS or (rare[0] == long and min(mixed, len(own.bases) / 3) >= 3)
 
 
 def _share_a_core(short: str, long: str, is_prefix: bool) -> bool:
     if is_prefix:
         return long.startswith(short[:-1] or short)
-    other_vowel = len(short) > 3 and short[0] in _VOWELS and long.endswith(short[1:])
+    other_vowel = (
+        len(short) > 3
+        and long.endswith(short[1:])
+        and {short[0], long[-len(short)]} <= set(_VOWELS)
+    )
     return other_vowel or (len(short) > 2 and long.endswith(short))
 
 

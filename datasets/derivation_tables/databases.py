@@ -26,7 +26,7 @@ def read_database(path: PathLike, affixes: AffixList | None) -> Derivations:
         raise (error if error.line else InputError(_FORMATS, path)) from None
     if not isinstance(entries, Entries):
         raise InputError(f"{_FORMATS}. Bracketed trees take their counts from a column", path)
-    found = Derivations("analysed words'")
+    found = Derivations("its own")
     pairs = sorted(
         zip(map(lower_case, entries.words), entries.trees, strict=True),
         key=lambda pair: (len(pair[0]), pair[0], str(pair[1])),

@@ -80,7 +80,12 @@ def weigh(words: Sequence[str], steps: Mapping[str, Step], vocabulary: Vocabular
     letters = np.array([len(cut.rule.affix[0]) for cut in cuts], float)
     common = np.log(count / max(10, 1e-6 * sum(vocabulary.counts.values()))).clip(0, 3) / 3
     doubts = 0.2 + column["is_prefix"] + ((stem < 4) | (column["rate"] < 0.01))
+    untagged = np.array([not vocabulary.tags[cut.word] for cut in cuts], bool)
+    is_ending = np.array([len(cut.rule.change.added) < 3 for cut in cuts], bool)
+    is_ending &= ~column["is_prefix"]
     measures = {
+        # A list with no tags usually counts inflected forms, which are no new words and no bases.
+        "perhaps inflected": untagged * (2.0 * is_ending + (base_rows < 1)),
         "affix's length": np.minimum(letters, 4),
         # Such an affix is hard to tell from an ending of gender or person.
         "affix of one letter": 1.0 * (letters == 1),

@@ -137,7 +137,7 @@ def _add(found: Derivations, line: int, cells: list[str], path: PathLike) -> Non
 
 
 def _from_table(table: Table) -> Derivations:
-    found = Derivations("a table's")
+    found = Derivations("its own")
     places = [table.header.index(role) if role in table.header else None for role in ROLES]
     for line, cells in table.rows:
         own = ["" if at is None else cells[at] for at in places]

@@ -41,7 +41,8 @@ _WEIGHTS = {
     "slips": -0.3,
     "commoner than base": -0.3,
     "suffixed verb": -1.55,
-    # These two were set by reading the parses, the second those of the commonest words.
+    # These were set by reading the parses of common words, and of lists of inflected forms.
+    "perhaps inflected": -1.5,
     "affix of one letter": -1.0,
     "common and doubtful": -1.3,
 }
