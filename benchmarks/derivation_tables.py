@@ -26,7 +26,7 @@ from wuglab.datasets.derivation_tables.reading import build_corpus, read_derivat
 from wuglab.datasets.tables import write_table
 
 RARE = 10
-LEVELS = (MIN_CONFIDENCE, 0.5, 0.3, 0.0)
+LOWER_LEVELS = (0.5, 0.3, 0.0)
 
 
 def top_affix(text: str) -> tuple[str, bool]:
@@ -35,7 +35,7 @@ def top_affix(text: str) -> tuple[str, bool]:
 
 
 @collector_paused()
-def hidden_words(table: Path, frequencies: Path, parses: pd.DataFrame, seed: int) -> pd.DataFrame:
+def hidden_words(table: Path, frequencies: Path, parses: pd.DataFrame, seed: int) -> pd.Series:
     found, counts = find_derivations(table, {}), read_counts(frequencies, {})
     names = merge_allomorphs(step for step in found.steps if step.affix[0])
     tokens = parses.groupby("word")["count"].sum()
@@ -48,22 +48,29 @@ def hidden_words(table: Path, frequencies: Path, parses: pd.DataFrame, seed: int
         if step.word in hidden
     }
     kept = [step for step in found.steps if hidden.isdisjoint(step[:2])]
-    # The names are fixed, so that the two runs can be compared.
-    corpus = build_corpus(replace(found, steps=kept), counts, "", AffixList(names), min(LEVELS))
-    new = corpus.tables["parses"].query("source == 'new'").drop_duplicates("word")
-    again = new[new["word"].isin(hidden)]
-    back = [(row.word, row.base, top_affix(row.tree)) in answers for row in again.itertuples()]
+
+    def parsed_again(confidence: float) -> pd.DataFrame:
+        # The affixes' names are fixed, so that the runs can be compared.
+        corpus = build_corpus(replace(found, steps=kept), counts, "", AffixList(names), confidence)
+        new = corpus.tables["parses"].query("source == 'new'").drop_duplicates("word")
+        own = new[new["word"].isin(hidden)]
+        steps = [(row.word, row.base, top_affix(row.tree)) for row in own.itertuples()]
+        return own.assign(back=[step in answers for step in steps])
+
+    again, every = parsed_again(MIN_CONFIDENCE), parsed_again(0)
     trees = again["tree"], listed.loc[again["word"], "tree"]
     bare = [own.str.replace(r"\(\S+", "(", regex=True).to_numpy() for own in trees]
-    results = pd.DataFrame({"parsed": True, "base and affix back": back})
-    results["all morphs and brackets back"] = bare[0] == bare[1]
-    results["all categories too"] = trees[0].to_numpy() == trees[1].to_numpy()
-    rows = {
-        level: results[again["confidence"].to_numpy() >= level].sum() / len(hidden)
-        for level in LEVELS
+    results = {
+        "parsed": len(again),
+        "base and affix back": again["back"].sum(),
+        "all morphs and brackets back": sum(bare[0] == bare[1]),
+        "all categories too": sum(trees[0].to_numpy() == trees[1].to_numpy()),
     }
-    print(f"Shares of {len(hidden):,} hidden words, by min_confidence:")
-    return pd.DataFrame(rows).T
+    for level in LOWER_LEVELS:
+        back = every.loc[every["confidence"] >= level, "back"].sum()
+        results[f"base and affix back at min_confidence {level}"] = back
+    print(f"Shares of {len(hidden):,} hidden words:")
+    return pd.Series(results) / len(hidden)
 
 
 def main(table: Path, frequencies: Path, seed: int, sample: Path | None) -> None:
@@ -75,7 +82,7 @@ def main(table: Path, frequencies: Path, seed: int, sample: Path | None) -> None
     if sample:
         new = tables["parses"].query("source == 'new'")
         write_table(new.sample(min(200, len(new)), random_state=seed), sample)
-    print(hidden_words(table, frequencies, tables["parses"], seed).round(3))
+    print(hidden_words(table, frequencies, tables["parses"], seed).round(3).to_string())
 
 
 if __name__ == "__main__":

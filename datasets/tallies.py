@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from .errors import InputError, excerpt
 from .files import PathLike
-from .tables import MAX_COUNT, parse_count
+from .tables import MAX_COUNT, Table, parse_count
 
 MANY_TYPES = 100
 """Real text with this many types has hapaxes. A shorter list may lack them by chance."""
@@ -25,6 +26,7 @@ RATE_NAMES = (
 
 COUNT_HEADINGS = ("count", "counts", "freq", "frequency", "tokens", "n", *RATE_NAMES)
 
+_TOTALS = {"total", "totals", "[total]", "grand total", "sum"}
 _DECIMAL = re.compile(r"(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _ZERO = re.compile(r"0+([.,]0*)?")
@@ -55,6 +57,20 @@ def parse_tallies(
         for line, text in cells
     ]
     return Tallies(counts, cut_off(counts))
+
+
+def without_total(table: Table) -> tuple[Table, list[str]]:
+    """The table without a last row that adds up the others, and a sentence if it had one."""
+    if len(table.rows) < 3 or "count" not in table.header:
+        return table, []
+    count, last = table.header.index("count"), table.rows[-1][1]
+    name = next((cell for cell in last if cell.lower() in _TOTALS), "")
+    if not name or not last[count].isdecimal():
+        return table, []
+    others = (cells[count] for _, cells in table.rows[:-1])
+    if name[0] != "[" and int(last[count]) != sum(int(own) for own in others if own.isdecimal()):
+        return table, []
+    return replace(table, rows=table.rows[:-1]), [f"The last row, {name}, is a total and no word."]
 
 
 def cut_off(counts: Collection[int]) -> str:

@@ -12,7 +12,7 @@ from ..columns import NUMERIC, ROW_LABELS, count_column, numeric_columns
 from ..errors import InputError, excerpt, option
 from ..files import PathLike, normalize
 from ..tables import Row, Table, is_workbook, listed, read_rows
-from ..tallies import COUNT_HEADINGS, parse_tallies
+from ..tallies import COUNT_HEADINGS, parse_tallies, without_total
 from ..word_classes import CATEGORY_HEADINGS, CONTENT, word_class
 from .entries import Entries
 from .nesting import Cut, Shape, nest
@@ -111,6 +111,7 @@ def _assign_roles(table: Table, declared: bool) -> Table | None:
 def read_segmented(table: Table, affixes: AffixList | None) -> Entries:
     """The words of a table with those roles, as trees."""
     roles = [name for name in ("segmentation", "word", "category", "count") if name in table.header]
+    table, total = without_total(table)
     rows = table.select(*roles)
     column = {role: [cells[at] for _, cells in rows] for at, role in enumerate(roles)}
     marks = _marks(column["segmentation"])
@@ -133,7 +134,7 @@ def read_segmented(table: Table, affixes: AffixList | None) -> Entries:
     cuts = [Cut(shapes[word], word_class(own)) for word, own in zip(words, categories, strict=True)]
     shown = " and ".join("spaces" if mark == " " else repr(mark) for mark in marks)
     source = "told from stems by the words themselves" if affixes is None else "those of the list"
-    notes = [table.describe(*roles), f"Words are cut at {shown}. Affixes are {source}."]
+    notes = [table.describe(*roles), *total, f"Words are cut at {shown}. Affixes are {source}."]
     if compounds := [shapes[word].stem for word, (i, j) in sorted(spans.items()) if j - i > 1]:
         notes.append(f"Kept whole, as compounds: {listed(list(dict.fromkeys(compounds)), 5)}.")
     tallies = None

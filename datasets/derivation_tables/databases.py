@@ -14,7 +14,7 @@ from .steps import Step
 
 _FORMATS = (
     "is not a table of derivations. Give MorphyNet's six columns, UniMorph's four, DeriNet's "
-    "format, or a header with the columns base, derived and affix"
+    "format, or a header with the columns base, derived and affix; --columns picks them by number"
 )
 
 

@@ -95,11 +95,11 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _is_morphynet(cells: list[str]) -> bool:
-    return len(cells) >= 6 and cells[5].lower() in _SIDES and not any(cells[6:])
+    return len(cells) >= 6 and cells[5].lower() in _SIDES
 
 
 def _is_unimorph(cells: list[str]) -> bool:
-    return len(cells) >= 4 and cells[2].count(":") == 1 and "-" in cells[3] and not any(cells[4:])
+    return len(cells) >= 4 and cells[2].count(":") == 1 and "-" in cells[3]
 
 
 def _is_derinet(cells: list[str]) -> bool:

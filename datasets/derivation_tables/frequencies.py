@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..files import PathLike, located, normalize, read_text
 from ..speech.conll import SIGNATURE as CONLL
 from ..tables import Table, find_table, is_workbook, listed
-from ..tallies import COUNT_HEADINGS, RATE_NAMES, parse_tallies, uncounted
+from ..tallies import COUNT_HEADINGS, RATE_NAMES, parse_tallies, uncounted, without_total
 from ..word_classes import CATEGORY_HEADINGS, CONTENT, word_class
 from ..word_tables import word_table
 from ..words import WordList, lower_case
@@ -27,7 +27,6 @@ NAME = "Name"
 OTHER = "other"
 
 _NAME_TAGS = {"PROPN", "NNP", "NNPS", "NAME"}
-_TOTALS = {"total", "totals", "[total]", "grand total", "sum"}
 _LEMMAS = ("lemma", "lemmas", "lexeme", "headword")
 _CATEGORIES = tuple(map(plain_name, CATEGORY_HEADINGS))
 
@@ -71,6 +70,8 @@ def read_counts(
             "Treebank; recode them as N, V, A, Adv and X, or remove that column",
             path,
         )
+    if others := [tag for tag in tags if classes[tag] in (NAME, OTHER)]:
+        notes.append(f"Tags read as those of names and function words: {listed(others, 20)}.")
     return Counts(tokens, reason, notes)
 
 
@@ -142,10 +143,8 @@ def _with_lemmas_and_tags(table: Table) -> Table:
 
 def _from_table(table: Table) -> Listing:
     roles = [role for role in ROLES if role in table.header]
-    word, notes = table.header.index("word"), [table.describe(*roles)]
-    if len(table.rows) > 2 and "count" in roles and _is_total(table):
-        notes.append(f"The last row, {table.rows[-1][1][word]}, is a total and no word.")
-        table = replace(table, rows=table.rows[:-1])
+    table, total = without_total(table)
+    notes = [table.describe(*roles), *total]
     rows = table.select(*roles)
     for line, cells in rows:
         if not cells[0]:
@@ -169,15 +168,6 @@ def _from_table(table: Table) -> Listing:
     if not reason and max(counts) == 1:
         reason = uncounted(len({entry[:2] for entry in entries}), len(entries))
     return Listing(entries, reason, notes)
-
-
-def _is_total(table: Table) -> bool:
-    word, count = (table.header.index(role) for role in ("word", "count"))
-    name, total = table.rows[-1][1][word].lower(), table.rows[-1][1][count]
-    if name not in _TOTALS or not total.isdecimal():
-        return False
-    others = (cells[count] for _, cells in table.rows[:-1])
-    return name[0] == "[" or int(total) == sum(int(own) for own in others if own.isdecimal())
 
 
 def _from_tagged(path: PathLike) -> Listing:

@@ -58,6 +58,11 @@ def test_words_with_no_counts_are_tokens(read):
     assert not corpus.no_hapaxes
 
 
+def test_a_total_is_no_word(read):
+    rows = [f"{word},{count}" for word, count in (WORDS | {"Total": 55}).items()]
+    assert read("\n".join(rows)) == TREES
+
+
 def test_a_data_frame():
     assert read_trees(pd.DataFrame({"word": list(WORDS), "count": list(WORDS.values())})) == TREES
 
