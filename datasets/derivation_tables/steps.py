@@ -33,7 +33,7 @@ class Change(NamedTuple):
 
 class _Plain(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        letter, *marks = unicodedata.normalize("NFD", chr(code))
+        letter, *marks = list(unicodedata.normalize("NFD", chr(code)))
         self[code] = letter if all(map(unicodedata.combining, marks)) else chr(code)
         return self[code]
 
