@@ -112,7 +112,8 @@ def build_corpus(
         *describe_affixes(tables["affixes"]),
         *accounts.describe_allomorphs(tables["affixes"]),
     ]
-    return Corpus(words, name, notes=notes, no_hapaxes=counts.no_hapaxes, tables=tables)
+    reason = counts.no_hapaxes and f"in the frequency list {counts.no_hapaxes}"
+    return Corpus(words, name, notes=notes, no_hapaxes=reason, tables=tables)
 
 
 def _picks(columns: Columns | None) -> tuple[dict[str, str | int], dict[str, str | int]]:
