@@ -39,7 +39,7 @@ def baayen(corpus: Corpus, tokens: int | None = None, interval: float = 0.95) ->
     """Baayen's (1992) statistics for each affix. A word belongs to the affix at its top.
 
     P is the affix's hapaxes over its tokens, and P* its hapaxes over all the corpus's hapaxes.
-    A corpus with no affixes is refused, with the reason.
+    A corpus with no affixes, or whose counts hide its hapaxes, is refused with the reason.
 
     >>> words = Corpus({"(N (A good) ness)": 3, "(N (A kind) ness)": 1, "(A good)": 1})
     >>> baayen(words).loc["ness:A>N", ["P", "P_star"]].tolist()
@@ -48,6 +48,7 @@ def baayen(corpus: Corpus, tokens: int | None = None, interval: float = 0.95) ->
     With `tokens`, each affix is taken at that many of its own, as in `growth_curves`.
     """
     require_affixes(corpus)
+    corpus.require_hapaxes()
     if tokens is not None:
         from .lnre.growth import at_tokens
 
@@ -77,6 +78,8 @@ def productivity_draws(fit: GrammarFit) -> dict[str, pd.DataFrame]:
 
     if not fit.n_states:
         raise InputError("this fit has no draws")
+    if isinstance(corpus := getattr(fit, "corpus", None), Corpus):
+        corpus.require_hapaxes()
     draws = affix_productivity(fit.posterior).transpose("chain", "draw", "affix")
     if not draws.sizes["affix"]:
         _refuse_fit(fit)

@@ -39,6 +39,7 @@ def compare(
     """
     wanted = zoo.named(models)
     corpus = corpus_for(wanted, corpus)
+    corpus.require_hapaxes()
     fits = zoo.fit_all(wanted, corpus, partial=True, **options)
     report = Report(
         f"Theories of productivity on {corpus.name or 'a corpus'}: "
@@ -51,6 +52,9 @@ def compare(
     else:
         _add_productivity(report, fits, corpus, figures)
     report.findings += zoo.convergence_findings(fits)
+    report.tables |= corpus.tables
+    if "coverage" in report.tables:
+        report.summary["Words of the frequency list, by count"] = report.tables["coverage"]
     report.summary["Convergence"] = report.tables["convergence"] = zoo.convergence_table(fits)
     if unfinished := [name for name in wanted if name not in fits]:
         report.unfinished = unfinished

@@ -31,6 +31,8 @@ def summarize(fit: Any, *, figures: bool = True) -> Report:
         }
         if reason := why_no_affixes(zoo.corpus_of(fit)):
             report.findings.append(reason)
+        elif reason := zoo.corpus_of(fit).no_hapaxes:
+            report.findings.append(f"Productivity cannot be measured, because {reason}.")
         else:
             affixes = productivity(fit).sort_values("affix_given_novel", ascending=False)
             report.tables["productivity"] = affixes

@@ -68,11 +68,6 @@ class Trees:
         return (None if options else data_set(source, Corpus)) or _from_files(source, options)
 
 
-def read_corpus(file: Path) -> Any:
-    """The trees in a file, or the data set of that name."""
-    return Trees(file).read()
-
-
 def _from_files(source: Path | str, options: dict[str, Any]) -> Any:
     from ..datasets.errors import InputError
     from ..datasets.tree_files import read_trees

@@ -1,5 +1,6 @@
 from .contexts import ContextCounts as ContextCounts
 from .corpus import Corpus as Corpus
+from .derivation_tables.reading import read_derivations as read_derivations
 from .errors import InputError as InputError
 from .grammar import Grammar as Grammar
 from .grammar_files import parse_grammar as parse_grammar

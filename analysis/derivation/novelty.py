@@ -56,6 +56,7 @@ def held_out_novelty(
         raise InputError(f"{min(clash)!r} is the name of a rival; give the model another")
     corpus = registry.load("english-derivation-large") if corpus is None else corpus
     corpus = comparison.corpus_for(None, corpus)
+    corpus.require_hapaxes("novelty")
     samples = {size: _draw(corpus, size, seed) for size in _checked_sizes(sample_sizes, corpus)}
     trials: dict[int, _Trial] = {}
     stopped = []

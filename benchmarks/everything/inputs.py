@@ -40,6 +40,14 @@ class Inputs:
         return self._file("sample.csv", lambda p: self._trees("english-derivation", 14).save(p))
 
     @property
+    def cut_file(self) -> Path:
+        def make(path: Path) -> None:
+            words = ((tree.leaves, n) for tree, n in self._trees("english-derivation").items())
+            path.write_text("".join(f"{'+'.join(morphs)},{n}\n" for morphs, n in words))
+
+        return self._file("cut.csv", make)
+
+    @property
     def verbs_file(self) -> Path:
         return self._file("verbs.csv", lambda path: self._trees("english-verbs").save(path))
 

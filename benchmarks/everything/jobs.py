@@ -170,6 +170,8 @@ compiling = partial(job, compiles=True)
 # fmt: off
 job("load", lambda: (datasets.available(), [datasets.load(name) for name in EMBEDDED]))
 job("read trees", lambda trees_file: datasets.read_trees(trees_file))
+job("read derivations", lambda cut_file, words_file: (
+    datasets.read_derivations(cut_file, words_file)))
 job("read words", lambda words_file: datasets.read_words(words_file))
 job("read paradigms", lambda paradigms_file: datasets.read_paradigms(paradigms_file))
 job("read strings", lambda strings_file: datasets.read_strings(strings_file))
@@ -248,6 +250,7 @@ command("datasets", "", lambda: ["english-derivation"])
 command("fit", "inference.fit analysis.summarize", lambda trees_file: [
     trees_file, *RUN
 ], compiles=True)
+command("trees", "", lambda cut_file: [cut_file])
 command("compare", "analysis.compare", lambda trees_file: [trees_file, *RUN])
 command("evaluate", "analysis.evaluate", lambda sample_file: [sample_file, "--particles=8", *RUN])
 command("derivation", "analysis.derivation_report", lambda trees_file: [trees_file, *RUN])

@@ -7,7 +7,7 @@ import typer
 
 from .. import grammar_options as grammar
 from ..common import Out, emit
-from ..tree_options import Trees, read_corpus
+from ..tree_options import Trees
 
 Measures = Annotated[
     list[str] | None,
@@ -45,7 +45,7 @@ def command(
 ) -> None:
     """Rank theories by held-out words and by evidence, and check what corpora they predict."""
     corpus, theories = trees.read(), settings.theories(models)
-    held = None if test is None else read_corpus(test)
+    held = None if test is None else Trees(test, affixes=trees.affixes).read()
     from ...analysis.evaluation.report import MEASURES, evaluate
 
     grammar.note_fitting(theories, corpus)

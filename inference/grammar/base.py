@@ -110,6 +110,7 @@ class GrammarFit(Fit, ParsesStrings):
         header = {
             "data": "trees",
             "corpus": {"name": self.corpus.name, "trees": self.corpus.texts},
+            "no_hapaxes": self.corpus.no_hapaxes,
             "checksum": self.corpus.checksum,
             "grammar": self.grammar.to_json() if own_grammar else None,
             "seating": self.seating,
@@ -145,7 +146,8 @@ class GrammarFit(Fit, ParsesStrings):
 def saved_data(contents: Contents) -> tuple[Corpus, Grammar]:
     """The corpus and base grammar that `GrammarFit.describe` wrote."""
     saved, grammar = contents.header["corpus"], contents.header["grammar"]
-    corpus = Corpus(zip(saved["trees"], contents.arrays["counts"], strict=True), saved["name"])
+    words = zip(saved["trees"], contents.arrays["counts"], strict=True)
+    corpus = Corpus(words, saved["name"], no_hapaxes=contents.header.get("no_hapaxes", ""))
     if corpus.checksum != contents.header["checksum"]:
         raise InputError("the saved corpus does not read back as the one that was fitted")
     if grammar is not None:

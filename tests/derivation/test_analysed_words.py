@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from wuglab import analysis, datasets
+from wuglab import analysis, datasets, inference, models
 from wuglab.cli.main import app
 from wuglab.datasets import Corpus, InputError, read_trees
 
@@ -228,3 +228,17 @@ def test_the_command_writes_what_reads_back(tmp_path):
     assert "(X (X warm) th)" in result.stdout
     assert read_trees(tmp_path / "parses.csv") == read_trees(source)
     assert read_trees(source, affixes=tmp_path / "affixes.csv") == read_trees(source)
+
+
+def test_productivity_is_refused_for_rates(read, tmp_path):
+    corpus = read("tree,count\n(A kind),0.5\n(N (A kind) ness),2.25")
+    inference.fit(models.FullParsing(), corpus).save(tmp_path / "fit.nc")
+    fit = inference.load(tmp_path / "fit.nc")
+    for measure, data in [
+        (analysis.baayen, corpus),
+        (analysis.productivity, fit),
+        (analysis.compare, [fit]),
+    ]:
+        with pytest.raises(InputError, match="rates, not counts"):
+            measure(data)
+    assert "rates, not counts" in str(analysis.summarize(fit, figures=False))
