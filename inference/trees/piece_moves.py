@@ -33,7 +33,7 @@ PLACE, SLOT, WAY, TOKENS = range(4)
 
 @compiled
 def move_pieces(state: State, done: int, numbers: Ints, pieces: Pieces, rng: Generator) -> int:
-    """For each piece, count the tokens that go each way, `_walk` between ways, and deal them out."""
+    """For each piece, count the tokens that go each way, `_walk` between ways, and deal."""
     s, most_places = view(state), np.diff(pieces.starts).max()
     sites = np.empty((64 + 2 * most_places, 4), np.int64)
     before, after = np.empty(MOST_WAYS, np.int64), np.empty(MOST_WAYS, np.int64)
@@ -260,7 +260,7 @@ def _walk(
     """Move tokens from one way to another, one by one, and turn back at each rejection.
 
     With k tokens at the source and m at the target, a step's ratio is (π'/q') / (π/q) · k/(m + 1).
-    Keeping the direction (Gustafson, 1998) crosses n tokens in n steps, where a random walk takes n².
+    Keeping the direction (Gustafson, 1998) crosses n tokens in n steps, not in n².
     """
     for _ in range(steps):
         accepted = False

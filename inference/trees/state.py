@@ -26,12 +26,12 @@ META = record_of(
     i8="by_token per_rule pcfg unstored_rules can_halt rules pairs pair_room bucket_mask "
     "tables table_room spare_table match_room lacking logged epoch proposed accepted processes dealt",
 )
-"""The variant, how full each pool is, and counts of proposals. `processes` counts the Pitman-Yor
-processes: the restaurants, and then each open category's process of stems.
+"""The variant, how full each pool is, and counts of proposals.
 
-The prices are zero but for the evidence. They take that many nats from a state's log probability
-for each cut in a token, and for each table of a fragment after its first. The move in hand has
-added `owed` to that."""
+`processes` counts the restaurants and then each open category's Pitman-Yor process of stems. The
+prices are zero but for the evidence. They take that many nats from a state's log probability for
+each cut in a token, and for each table of a fragment after its first. The move in hand has added
+`owed` to that."""
 WORD = record_of(i8="tokens first_cell", i4="first_node nodes first_slot slots repeats")
 """`tokens` are those now seated. A word `repeats` if it uses some count twice."""
 NODE = record_of(i4="rule parent end coin mirror mirror_at")
