@@ -1,7 +1,6 @@
-"""The tree kernel: sweeps beside the original program's, convergence, variants and treebanks.
+"""The tree kernel: sweeps beside the original program's, variants and treebanks.
 
 python benchmarks/trees.py sweep --tubelex FOLDER --original PATH/bestpcfg
-python benchmarks/trees.py converge --tubelex FOLDER --seating by_token
 python benchmarks/trees.py scaling --tubelex FOLDER
 python benchmarks/trees.py treebank --treebank NLTK_DATA/corpora/treebank/combined --original ...
 python benchmarks/trees.py command
@@ -10,7 +9,6 @@ python benchmarks/trees.py command
 import argparse
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -19,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wuglab import datasets, inference, models
+from wuglab import datasets, models
 from wuglab.datasets.tree import parse_trees
 from wuglab.inference.trees.kernel import TreeKernel
 
@@ -85,20 +83,6 @@ def sweep(options: argparse.Namespace) -> None:
             print(f"| {model!r} | {seating} | {figures} |")
 
 
-def converge(options: argparse.Namespace) -> None:
-    corpus = reference_corpus(options.tubelex)
-    small = corpus.split(100)[0]
-    inference.fit(models.FragmentGrammar(), small, seating=options.seating)
-    started = time.perf_counter()
-    fit = inference.fit(
-        models.FragmentGrammar(), corpus, seating=options.seating, seed=options.seed
-    )
-    seconds = time.perf_counter() - started
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{corpus}, {options.seating}: {fit.warmup} + {fit.draws} iterations, {seconds:.0f} s")
-    print(f"peak memory {memory:.0f} MB; {fit.convergence()}\n{fit.convergence().table.round(3)}")
-
-
 def scaling(options: argparse.Namespace) -> None:
     corpus = reference_corpus(options.tubelex)
     jobs = {
@@ -152,13 +136,11 @@ def command(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (sweep, converge, scaling, treebank, command)}
+    jobs = {job.__name__: job for job in (sweep, scaling, treebank, command)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("--tubelex", type=Path, help="a folder with TUBELEX; else it is downloaded")
     parser.add_argument("--treebank", type=Path, help="a folder of .mrg files")
     parser.add_argument("--original", type=Path, help="the original program's sampler")
-    parser.add_argument("--seating", default="by_type")
-    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     jobs[arguments.job](arguments)

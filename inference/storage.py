@@ -24,7 +24,8 @@ from ..datasets.errors import InputError
 from ..datasets.files import PathLike, atomic_path, located
 from .chains import Arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 added the open vocabulary. A file of version 1 reads as one without it."""
 SEAL = b"wuglab sha256:"
 MAX_BYTES = 16 * 2**30
 MAX_HEADER_BYTES = 2**30

@@ -27,6 +27,9 @@ from .forest import unknown_rules
 Trees = Tree | str | Iterable[Tree | str]
 
 LEXICON_COLUMNS = ["fragment", "category", "customers", "tables", "probability"]
+SHOWN = 10
+"""The most used fragments, and those with a variable, that a summary lists."""
+HAS_VARIABLE = r"\([^\s()]+\)"
 LEAST_CUSTOMERS = 5
 """A piece is in use if it has so many on average in some chain."""
 
@@ -205,8 +208,12 @@ def monitored(posterior: xr.Dataset) -> xr.Dataset:
     watched = posterior[[name for name in totals if name in posterior]]
     watched = watched.assign(affix_productivity(posterior))
     if "customers" in posterior:
-        in_use = posterior["customers"].mean("draw").max("chain") >= LEAST_CUSTOMERS
-        watched["customers"] = posterior["customers"].isel(piece=in_use.values)
+        customers = posterior["customers"]
+        means = customers.mean(["chain", "draw"]).to_series()
+        is_open = means.index.str.contains(HAS_VARIABLE)
+        shown = means.nlargest(SHOWN).index.union(means[is_open].nlargest(SHOWN).index)
+        in_use = customers.mean("draw").max("chain").values >= LEAST_CUSTOMERS
+        watched["customers"] = customers.isel(piece=in_use | means.index.isin(shown))
     return watched
 
 

@@ -21,7 +21,7 @@ from .state import MOST_REGROWN, NONE, SMALL_WORD, State
 from .store import has_room, take_nodes, take_word
 
 FEWEST_TOKENS, MOST_WORDS, RARE = 4, 40, 3
-LEAST_CHANCE, MOST_TIMES = 0.02, 4
+LEAST_CHANCE, MOST_TIMES = 0.02, 3
 MANY_TOKENS = 200
 """The more tokens there are beyond this, the less often a regrowth is accepted."""
 FREE, PIECE_FIRST, WORDS_FIRST = range(3)
@@ -33,19 +33,26 @@ PLACE, IS_FIRST, OLD_CUTS, NEW_CUTS = range(4)
 def plan_regrowth(
     forest: Forest, counts: Ints, pieces: Pieces, budget: float
 ) -> tuple[Pieces, Floats]:
-    """The pieces to regrow, and how often in an iteration, for about `budget` tokens in all.
+    """The pieces to regrow, and how often in an iteration, for `budget` tokens of each kind.
 
     A piece is regrown with all its words and, if it has several rules, also with its rare words
     alone, which are the first to take it up. The plan affects speed alone.
     """
     is_rare = (counts[pieces.words] <= RARE) & (np.bitwise_count(pieces.covered) > 1)
     rare = pieces.shared(is_rare, counts)
-    chances = np.append(_plausibility(forest, counts, pieces), np.ones(len(rare.tokens)))
-    pieces = pieces.joined(rare)
-    fits = (pieces.tokens <= MOST_REGROWN) & (np.diff(pieces.starts) <= MOST_WORDS)
-    chances *= fits & (pieces.tokens >= FEWEST_TOKENS)
-    chances *= np.minimum(MANY_TOKENS / pieces.tokens, 1)
-    return pieces, chances * budget / max(chances @ pieces.tokens, budget / MOST_TIMES)
+    whole = _share_out(budget, pieces, _plausibility(forest, counts, pieces))
+    return pieces.joined(rare), np.append(whole, _share_out(budget, rare, 1.0))
+
+
+def _share_out(budget: float, pieces: Pieces, weights: Floats | float) -> Floats:
+    tokens = pieces.tokens
+    fits = (
+        (tokens >= FEWEST_TOKENS)
+        & (tokens <= MOST_REGROWN)
+        & (np.diff(pieces.starts) <= MOST_WORDS)
+    )
+    chances: Floats = weights * fits * np.minimum(MANY_TOKENS / tokens, 1)
+    return chances * budget / max(float(chances @ tokens), budget / MOST_TIMES)
 
 
 def _plausibility(forest: Forest, counts: Ints, pieces: Pieces) -> Floats:
