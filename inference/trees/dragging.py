@@ -1,4 +1,4 @@
-"""By token: dragging a share of several frequent words' tokens to or from a piece.
+"""By token: dragging a share, or all, of several frequent words' tokens to or from a piece.
 
 If *kindness* is stored, computing one token of it more is likely only while the stored and the
 computed tokens favour the same stems. So each word can move only a little unless all move together.
@@ -30,17 +30,62 @@ def drag_pieces(state: State, done: int, numbers: Ints, pieces: Pieces, rng: Gen
     s, moved = view(state), np.empty(MOST_DRAGGED, np.int64)
     for step in range(done, len(numbers)):
         first, end = pieces.starts[numbers[step]], pieces.starts[numbers[step] + 1]
-        room, slots = 4 * SMALL_WORD * PULLS * MOST_DRAGGED, 0
-        room = min(room, 4 * SMALL_WORD * pieces.tokens[numbers[step]])
+        room = 4 * SMALL_WORD * min(PULLS * MOST_DRAGGED, pieces.tokens[numbers[step]])
         if not has_room(s, room, room):
             return step
-        for place in range(first, end):
-            slots += s.words[pieces.words[place]].slots
-        rows = np.zeros((slots, 6), np.int64)
+        rows = _room_for_analyses(state, pieces, first, end)
         found = _list_analyses(s, pieces, first, end, rows)
         _drag(s, rows, found, end - first, moved, rng)
         _write_analyses(s, rows, found)
     return len(numbers)
+
+
+@compiled
+def swap_pieces(state: State, done: int, numbers: Ints, pieces: Pieces, rng: Generator) -> int:
+    """`_swap` each piece's tokens."""
+    s = view(state)
+    for step in range(done, len(numbers)):
+        first, end = pieces.starts[numbers[step]], pieces.starts[numbers[step] + 1]
+        tokens = pieces.tokens[numbers[step]]
+        if not has_room(s, 4 * SMALL_WORD * tokens, 4 * SMALL_WORD * tokens):
+            return step
+        rows = _room_for_analyses(state, pieces, first, end)
+        found = _list_analyses(s, pieces, first, end, rows)
+        _swap(s, rows, found, np.empty(tokens, np.int64), rng)
+        _write_analyses(s, rows, found)
+    return len(numbers)
+
+
+@compiled
+def _room_for_analyses(state: State, pieces: Pieces, first: int, end: int) -> Ints:
+    slots = 0
+    for place in range(first, end):
+        slots += state.words[pieces.words[place]].slots
+    return np.zeros((slots, 6), np.int64)
+
+
+@helper
+def _swap(s: State, rows: Ints, found: int, order: Ints, rng: Generator) -> None:
+    """Every stored token takes the piece, and every token that has it is stored, in random order.
+
+    The move is its own reverse, so the ratio is the product over the tokens of (π'/q') / (π/q).
+    """
+    count, before, after = 0, ONE, ONE
+    for row in range(found):
+        for _ in range(rows[row, STORED] + rows[row, COMPUTED]):
+            other = int(rng.random() * (count + 1))
+            order[count], order[other], count = order[other], row, count + 1
+    for token in range(count):
+        row = order[token]
+        source = int(rows[row, COMPUTED] > 0)
+        nodes = _take_analysis(s, rows, row, source)
+        before = times(before, unseat_analysis(s, nodes, 1, True, rng))
+        _take_analysis(s, rows, row, 1 - source)
+        after = times(after, seat_analysis(s, nodes, 1, True, rng))
+    accepted = accepts(s, after, before, rng)
+    finish(s, accepted)
+    for row in range(found if accepted else 0):
+        rows[row, STORED], rows[row, COMPUTED] = rows[row, COMPUTED], rows[row, STORED]
 
 
 @helper

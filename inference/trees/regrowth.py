@@ -7,8 +7,7 @@ for `(V (STEM refer) (INFL))`. Both are stable, since a mixture pays for every o
 import numpy as np
 from numpy.random import Generator
 
-from ..grammar.automaton import Floats, Ints
-from ..grammar.forest import Forest
+from ..grammar.automaton import Ints
 from ..numerics.jit import compiled, helper, inline
 from .counts import finish
 from .inside import analysis_chance, inside
@@ -20,58 +19,10 @@ from .slots import cut_at, cuts_of, transfer
 from .state import MOST_REGROWN, NONE, SMALL_WORD, State
 from .store import has_room, take_nodes, take_word
 
-FEWEST_TOKENS, MOST_WORDS, RARE = 4, 40, 3
-LEAST_CHANCE, MOST_TIMES = 0.02, 3
-MANY_TOKENS = 200
-"""The more tokens there are beyond this, the less often a regrowth is accepted."""
 FREE, PIECE_FIRST, WORDS_FIRST = range(3)
 """The guides of a proposal: none, a first token that uses the piece, or each word first stored."""
 PLACE, IS_FIRST, OLD_CUTS, NEW_CUTS = range(4)
 """The columns of the list of tokens. Cuts are bits."""
-
-
-def plan_regrowth(
-    forest: Forest, counts: Ints, pieces: Pieces, budget: float
-) -> tuple[Pieces, Floats]:
-    """The pieces to regrow, and how often in an iteration, for `budget` tokens of each kind.
-
-    A piece is regrown with all its words and, if it has several rules, also with its rare words
-    alone, which are the first to take it up. The plan affects speed alone.
-    """
-    is_rare = (counts[pieces.words] <= RARE) & (np.bitwise_count(pieces.covered) > 1)
-    rare = pieces.shared(is_rare, counts)
-    whole = _share_out(budget, pieces, _plausibility(forest, counts, pieces))
-    return pieces.joined(rare), np.append(whole, _share_out(budget, rare, 1.0))
-
-
-def _share_out(budget: float, pieces: Pieces, weights: Floats | float) -> Floats:
-    tokens = pieces.tokens
-    fits = (
-        (tokens >= FEWEST_TOKENS)
-        & (tokens <= MOST_REGROWN)
-        & (np.diff(pieces.starts) <= MOST_WORDS)
-    )
-    chances: Floats = weights * fits * np.minimum(MANY_TOKENS / tokens, 1)
-    return chances * budget / max(float(chances @ tokens), budget / MOST_TIMES)
-
-
-def _plausibility(forest: Forest, counts: Ints, pieces: Pieces) -> Floats:
-    """About one if the words' counts are as the piece's first variable would deal them out."""
-    owners, said, tokens = pieces.owners, counts[pieces.words], pieces.tokens
-    first_variable = np.bitwise_count((pieces.variables & -pieces.variables) - 1)
-    fillers = forest.starts[pieces.words] + first_variable
-    parents = forest.per_node(forest.starts[:-1]) + np.maximum(forest.parent, 0)
-    slots = (forest.rule[parents] * SMALL_WORD + forest.position + 1) * (forest.parent != NONE)
-    misfit = np.full(len(tokens), np.inf)
-    # Stored words count a filler once for each type, and computed ones for each token.
-    for weights in (np.ones(len(slots)), forest.per_node(counts)):
-        own = np.bincount(forest.subtree, weights)[forest.subtree[fillers]]
-        shares = np.minimum(own / np.bincount(slots, weights)[slots[fillers]], 1)
-        surprise = said * np.log(said / (tokens[owners] * shares))
-        misfit = np.minimum(misfit, np.bincount(owners, surprise, len(tokens)))
-    allowed = np.diff(pieces.starts) * (1 + np.log(tokens) / 2)
-    chances: Floats = np.exp(np.minimum(allowed - misfit, 0)) + LEAST_CHANCE
-    return chances
 
 
 @compiled

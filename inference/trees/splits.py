@@ -10,7 +10,7 @@ from .counts import TABLE, finish, new_table, record
 from .moves import accepts
 from .scaled import ONE, ZERO, Scaled, by, over, rising, times
 from .seats import loose_table
-from .state import MOST_PARTS, State
+from .state import MOST_PARTS, NONE, SMALL_WORD, State
 from .store import has_room
 
 LEAST_TAIL = 0.3
@@ -116,18 +116,29 @@ def split_tables(s: State, number: int, share: float, rng: Generator) -> bool:
     """`split_or_merge` the fragments that fit the word in hand; False if room runs out first.
 
     The word's own whole fragment gets one move or, given a `share`, more the more it is used.
-    Others fit many words, and get a move from a tenth of them. A move leaves its fragment's
+    Others fit many words, and get a move from a tenth of them; in a sentence, only those at
+    one random node do. A move leaves its fragment's
     customers as they are, so the schedule may depend on those.
     """
     word = s.words[number]
     own = int(math.log(word.tokens) / 2 + share * word.tokens) if share else 1
-    if not has_room(s, 0, (own + s.work[0].end_match + 8) * MOST_PARTS * word.nodes):
-        return False
+    bodies, is_large = 0, word.nodes > 2 * SMALL_WORD
     for at in range(word.nodes):
+        node = s.work[at]
+        more = (node.end_match - node.whole_match) * (node.end - at)
+        bodies = max(bodies, more) if is_large else bodies + more
+    if not has_room(s, 0, ((own + 8) * word.nodes + bodies) * MOST_PARTS):
+        return False
+    chosen = int(rng.random() * word.nodes) if is_large else NONE
+    for at in range(word.nodes):
+        if is_large and at not in (0, chosen):
+            continue
         for match in range(s.work[at].whole_match, s.work[at].end_match):
             if s.pairs[s.matches[match].pair].customers < 2:
                 continue
-            moves = own if at == 0 and not s.matches[match].open else int(rng.random() < 0.1)
+            moves = own
+            if at or s.matches[match].open:
+                moves = int(rng.random() < 0.1 and (at == chosen or not is_large))
             if moves:
                 take_fragment(s, at, match)
             for _ in range(moves):

@@ -28,7 +28,7 @@ META = record_of(
 )
 """The variant, how full each pool is, and counts of proposals.
 
-`processes` counts the restaurants and then each open category's Pitman-Yor process of stems. The
+`processes` counts the restaurants and then each open category's process of stems. The
 prices are zero but for the evidence. They take that many nats from a state's log probability for
 each cut in a token, and for each table of a fragment after its first. The move in hand has added
 `owed` to that."""

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ..grammar.automaton import Floats, Ints
+from ..grammar.automaton import Ints
 from ..grammar.forest import Forest
-from .dragging import MOST_DRAGGED, PULLS, drag_pieces
+from .candidates import Candidates, to_regrow, to_swap
+from .dragging import MOST_DRAGGED, PULLS, drag_pieces, swap_pieces
 from .layout import run_pass
 from .piece_moves import move_pieces
 from .pieces import Pieces
-from .regrowth import plan_regrowth, regrow_pieces
+from .regrowth import regrow_pieces
 from .state import NONE, SMALL_WORD, State
 from .sweeps import EVERY_MOVE, MORE, SHIFT, SPLIT, move_tokens
 
@@ -23,7 +24,8 @@ FREQUENT = 8
 MANY_WORDS = 20
 """A piece that fits fewer words moves less often, as their own moves soon get it across."""
 MOST_DRAGGED_WORDS = 200
-ROUND_WORDS, DRAGGED_TOKENS, REGROWN_TOKENS, REGROWN_PER_WORD = 4000, 2000, 600, 0.4
+ROUND_WORDS, DRAGGED_TOKENS, SWAPPED_TOKENS = 4000, 2000, 10_000
+REGROWN_TOKENS, REGROWN_PER_WORD = 600, 0.2
 """What an iteration spends on each kind of move, unless the corpus is tiny."""
 
 
@@ -41,21 +43,26 @@ class TokenPlan:
         rounds = max(1, min(tokens // 100, ROUND_WORDS // (len(words) + 40)))
         self.words, self.kinds = np.tile(words, rounds)[:-1], np.tile(kinds, rounds)[:-1]
 
-        self.pieces = pieces.shared(np.full(len(pieces.words), can_halt), counts)
-        fitting = np.diff(self.pieces.starts)
-        self.walks = np.where(len(fitting) > MANY_WORDS, np.minimum(fitting / MANY_WORDS, 1), 1.0)
-        each = self.pieces.tokens / fitting
+        shared = pieces.shared(np.full(len(pieces.words), can_halt), counts)
+        fitting = np.diff(shared.starts)
+        walks = np.minimum(fitting / MANY_WORDS + (len(fitting) <= MANY_WORDS), 1)
+        self.walks = Candidates(shared, walks)
+        each = shared.tokens / fitting
         drags = (each >= FREQUENT) & (fitting <= MOST_DRAGGED_WORDS)
-        cost = PULLS * np.minimum(each, MOST_DRAGGED) / 3
-        self.drags = drags * min(DRAGGED_TOKENS, 8 * tokens) / max(cost @ drags, 1.0)
+        cost = PULLS * np.minimum(each, MOST_DRAGGED) @ drags / 3
+        self.drags = Candidates(shared, drags * min(DRAGGED_TOKENS, 8 * tokens) / max(cost, 1.0))
         budget = max(min(REGROWN_TOKENS, 3 * tokens), REGROWN_PER_WORD * len(moving))
-        self.regrown, self.regrowths = plan_regrowth(forest, counts, self.pieces, budget)
+        self.regrowths = to_regrow(forest, counts, shared, budget)
+        self.swaps = to_swap(forest, counts, shared, min(tokens / 2, SWAPPED_TOKENS))
 
     @property
     def most_reseated(self) -> int:
         """The most tokens that one move seats afresh."""
-        dragged = self.pieces.tokens[self.drags > 0].clip(max=MOST_DRAGGED)
-        return int(np.append(dragged, self.regrown.tokens[self.regrowths > 0]).max(initial=0))
+        drags, *others = (
+            own.pieces.tokens[own.times > 0].max(initial=0)
+            for own in (self.drags, self.regrowths, self.swaps)
+        )
+        return int(max(min(drags, MOST_DRAGGED), *others))
 
     def move_words(self, seats: State, nodes: Any, rng: Generator) -> State:
         """The rounds of moves on single words, with the hyperparameters resampled between them."""
@@ -63,15 +70,19 @@ class TokenPlan:
 
     def walk(self, seats: State, rng: Generator) -> State:
         """Move pieces with all the tokens that could trade places in them."""
-        return _run_by_chance(move_pieces, seats, self.pieces, self.walks, rng)
+        return _run_by_chance(move_pieces, seats, self.walks, rng)
 
     def drag(self, seats: State, rng: Generator) -> State:
         """Move frequent words' tokens to or from pieces together."""
-        return _run_by_chance(drag_pieces, seats, self.pieces, self.drags, rng)
+        return _run_by_chance(drag_pieces, seats, self.drags, rng)
 
     def regrow(self, seats: State, rng: Generator) -> State:
         """Seat afresh all the tokens of pieces that fit few words."""
-        return _run_by_chance(regrow_pieces, seats, self.regrown, self.regrowths, rng)
+        return _run_by_chance(regrow_pieces, seats, self.regrowths, rng)
+
+    def swap(self, seats: State, rng: Generator) -> State:
+        """Let all the tokens of a few words take a piece, or leave it."""
+        return _run_by_chance(swap_pieces, seats, self.swaps, rng)
 
 
 def _round(forest: Forest, counts: Ints, moving: Ints, can_halt: bool) -> tuple[Ints, Ints]:
@@ -93,9 +104,10 @@ def _round(forest: Forest, counts: Ints, moving: Ints, can_halt: bool) -> tuple[
 
 
 def _run_by_chance(
-    move: Callable[..., int], seats: State, pieces: Pieces, means: Floats, rng: Generator
+    move: Callable[..., int], seats: State, candidates: Candidates, rng: Generator
 ) -> State:
     """Make a move on each piece, that many times on average."""
+    pieces, means = candidates
     times = (means + rng.random(len(means))).astype(np.int64)
     numbers = np.repeat(np.arange(len(times)), times)
     return run_pass(move, seats, numbers, pieces, rng) if len(numbers) else seats

@@ -8,7 +8,7 @@ from tiny import z_score
 
 from wuglab import datasets, inference, models
 from wuglab.inference.grammar.forest import forest_of
-from wuglab.inference.trees import regrowth, sweeps, token_plan
+from wuglab.inference.trees import candidates, sweeps, token_plan
 from wuglab.inference.trees.kernel import TreeKernel
 from wuglab.inference.trees.pieces import find_pieces
 
@@ -23,7 +23,7 @@ FIXED = {"discount": 0.4, "concentration": 0.7}
 
 @pytest.fixture(autouse=True)
 def moves_for_tiny_words(monkeypatch):
-    monkeypatch.setattr(regrowth, "FEWEST_TOKENS", 1)
+    monkeypatch.setattr(candidates, "FEWEST_TOKENS", 1)
     monkeypatch.setattr(token_plan, "FREQUENT", 1)
 
 
@@ -46,7 +46,7 @@ def assert_matches_enumeration(move, model, corpus, grammar):
     assert (state.seats.words["tokens"] == corpus.counts).all()
 
 
-@pytest.mark.parametrize("move", ["walk", "drag", "regrow"])
+@pytest.mark.parametrize("move", ["walk", "drag", "swap", "regrow"])
 @pytest.mark.parametrize("words", CORPORA)
 @pytest.mark.parametrize("is_open", [False, True], ids=["closed", "open"])
 def test_each_move_on_pieces(move, words, is_open):
@@ -55,7 +55,7 @@ def test_each_move_on_pieces(move, words, is_open):
     assert_matches_enumeration(move, models.FragmentGrammar(**FIXED), corpus, grammar)
 
 
-@pytest.mark.parametrize("move", ["walk", "drag", "regrow"])
+@pytest.mark.parametrize("move", ["walk", "drag", "swap", "regrow"])
 @pytest.mark.parametrize("settings", [{"restaurants": "rule"}, {"base": "pcfg"}, {"memoized": "N"}])
 def test_moves_on_pieces_in_variants(move, settings):
     corpus, model = datasets.Corpus(CORPORA["deep"]), models.FragmentGrammar(**FIXED, **settings)
