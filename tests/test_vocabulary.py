@@ -17,6 +17,7 @@ from wuglab.inference.checks.exchangeability import log_likelihood
 from wuglab.inference.checks.posterior import sampler_gaps
 from wuglab.inference.evidence.replicates import replicate
 from wuglab.inference.grammar.vocabulary import stem_posterior
+from wuglab.inference.trees.kernel import TreeKernel
 
 pytestmark = pytest.mark.filterwarnings("ignore::wuglab.inference.ConvergenceWarning")
 
@@ -161,12 +162,17 @@ VARIANTS = [
 
 @pytest.mark.parametrize("seating", ["by_type", "by_token"])
 @pytest.mark.parametrize("model", VARIANTS, ids=repr)
-def test_the_compiled_kernel_matches_enumeration(model, seating):
+def test_the_compiled_kernel_matches_enumeration(model, seating, monkeypatch):
+    def thinned(self, state, rng, iteration, step=TreeKernel.step):
+        """A piece with an open stem is born once in some hundred steps, which cost little."""
+        for _ in range(12 if self.by_token else 2):
+            state = step(self, state, rng, iteration)
+        return state
+
+    monkeypatch.setattr(TreeKernel, "step", thinned)
     options = {"seating": seating, "grammar": MARKED.grammar.opened(0.3, 2.0)}
-    exact, result = (
-        inference.exact(model, MARKED, **options),
-        fit(model, MARKED, draws=800, **options),
-    )
+    exact = inference.exact(model, MARKED, **options)
+    result = fit(model, MARKED, draws=600, **options)
     words = [*MARKED, "(N (N (N new) dom) dom)", "(N (V (S new)))"]
     draws = np.exp(result.log_prob(words, by_draw=True))
     draws = np.column_stack([draws, result.posterior["n_tables"].values[0]])

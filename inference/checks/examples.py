@@ -34,7 +34,8 @@ def examples_for(model: GrammarModel, corpus: Corpus | None, vocabulary: str | N
     if corpus is not None:
         return _chosen_from(corpus, base_grammar(model, corpus, None, vocabulary))
     sequences = [
-        [_KINGDOM, _KING, _GOODNESS],
+        # An open stem takes no seat, so the inner category must have a rule with a variable.
+        [f"(N {_GOODNESS} dom)", _GOODNESS, _KING],
         [_GOODNESS, _GOODNESS, _GOOD],
         [_GOODNESS, _GOODNESS, _KINDNESS],
     ]
@@ -71,12 +72,18 @@ def without_recursion(grammar: Grammar) -> Grammar | None:
     return Grammar(rules, roots, weights, open=grammar.open) if roots else None
 
 
+def _nests_affixes(word: Tree) -> bool:
+    labels = [node.label for node in word.subtrees() if node.branches]
+    return len(set(labels)) < len(labels)
+
+
 def _chosen_from(corpus: Corpus, grammar: Grammar) -> Examples:
     labels = {word: [node.label for node in word.subtrees()] for word in corpus}
     ranked = sorted(corpus, key=lambda word: (not word.branches, len(labels[word])))
     first = ranked[0]
     kin = [word for word in ranked if word.rule == first.rule and word != first]
     nested = [word for word in ranked if len(set(labels[word])) < len(labels[word])]
+    nested.sort(key=lambda word: not _nests_affixes(word))
     stems = [node for node in first.branches if node in corpus]
     words = list(dict.fromkeys([first, *nested[:1], *kin[:1], *stems[:1], *ranked[1:3]]))[:3]
     sequences = [words, [first, first, words[-1]]]
