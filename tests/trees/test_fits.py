@@ -158,7 +158,8 @@ def test_sentences_far_too_large_to_list(model):
 
     rng = np.random.default_rng(0)
     corpus = datasets.Corpus([sentence(rng.integers(400, size=200)) for _ in range(3)])
-    fit = inference.fit(model, corpus, **QUICK)
+    # By token, the moves on a tree of 600 nodes take about a second.
+    fit = inference.fit(model, corpus, seating="by_type", **QUICK)
     shuffled = sentence(rng.permutation([int(w[1:]) for w in corpus.trees[0].leaves[::2]]))
     assert -np.inf < fit.log_prob(shuffled)[0] < -745
     assert len(fit.lexicon(top=1000) if isinstance(model, Exemplars) else fit.lexicon())
