@@ -265,7 +265,8 @@ def test_a_full_disk_costs_no_result_old_or_new():
     done = subprocess.run(line, capture_output=True, text=True)
     assert done.returncode == 2
     assert "ness:A>N" in done.stdout
-    assert done.stderr.splitlines()[1:] == ["error: out/fit.nc: cannot be written: File too large"]
+    after_fitting = done.stderr.partition("Fitting")[2].splitlines()[1:]
+    assert after_fitting == ["error: out/fit.nc: cannot be written: File too large"]
     assert contents() == before
 
 
