@@ -12,6 +12,8 @@ import hashlib
 import io
 import json
 import math
+import sys
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,7 +50,11 @@ def write(path: PathLike, contents: Contents) -> None:
     own = xr.Dataset({"packed": packed}, attrs={"format_version": FORMAT_VERSION})
     # HDF5 crashes the process when the disk fills under it, so it writes only to memory.
     image = io.BytesIO()
-    xr.DataTree.from_dict({**contents.groups, "wuglab": own}).to_netcdf(image, engine="h5netcdf")
+    tree = xr.DataTree.from_dict({**contents.groups, "wuglab": own})
+    # Beside a Dask client, xarray asks the cluster for a lock named after `image`, which fails.
+    dask = sys.modules.get("dask")
+    with dask.config.set(scheduler="synchronous") if dask else nullcontext():
+        tree.to_netcdf(image, engine="h5netcdf")
     data = image.getbuffer()
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         file.write(data)

@@ -55,7 +55,7 @@ CLAIMS = {
     "5-new-theory": [
         "report.passed and not failure.passed and fit.converged",
         "choices['warm'] < 0.5 < choices['cool']",
-        "abs(twins['Stems'] - twins['FullListing']) < 1e-9",
+        "abs(twins['Nouns'] - twins['FullListing']) < 1e-9",
         "abs(limits['chance 0.0001'] - limits['full parsing']) < 0.01",
         "abs(limits['chance 0.9999'] - limits['nouns listed']) < 0.01",
         "contest['free'].idxmax() == contest['fixed'].idxmin() == 'full parsing'",

@@ -108,6 +108,7 @@ def own_theory() -> Any:
     class Theory(models.GrammarModel):
         def program(self, grammar: Any) -> Any:
             rule, grow = models.choose_rule(grammar), models.coin()
+            affix, or_stem = models.vocabulary(grammar, name="affix")
             stored = models.Urn([False, True], name="stored")
 
             def fill(slot: Any) -> Any:
@@ -116,7 +117,8 @@ def own_theory() -> Any:
             def unfold(category: str) -> Any:
                 return models.expand(rule(category), fill)
 
-            word = models.pitman_yor(0.5, 10.0, name="word")(unfold)
+            memoize = models.pitman_yor(0.5, 10.0, name="word")
+            word = or_stem(memoize(lambda category: models.expand(affix(category), fill)))
 
             def speak(category: str) -> Any:
                 with models.place("root"):

@@ -23,6 +23,7 @@ from ...models.settings import (
     rule_weights,
     stem_hyperparameters,
     stem_weights,
+    warn_of_idle_settings,
 )
 from ..grammar.automaton import Ints
 from ..grammar.forest import Forest, rule_categories, variable_categories
@@ -93,6 +94,7 @@ class Layout:
         if settings.memoized is not None:
             storable = trees if settings.restaurants == "rule" else grammar.categories
             require_known_keys("memoized", dict.fromkeys(settings.memoized), storable)
+        warn_of_idle_settings(settings, grammar.stem_categories)
 
     @cached_property
     def with_made_up(self) -> Grammar:
