@@ -1,0 +1,1 @@
+"""Theories that inflect a new stem by its sound."""
