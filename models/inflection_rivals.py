@@ -10,13 +10,17 @@ class MinimalGeneralization(Model):
     From *miss*, *missed* and *laugh*, *laughed* comes "add -t after a voiceless fricative". A form
     is as good as the best rule that gives it (Albright and Hayes, 2003). A rule's confidence is a
     lower limit on its share of hits, at the level `confidence`, so wide rules gain on narrow ones.
+    With `smoothing`, it is hits / (scope + smoothing) instead, as Wilson and Li (2021) also have.
     """
 
     family = "inflection"
 
     confidence: float = 0.55
+    smoothing: float | None = None
 
     def __post_init__(self) -> None:
+        if self.smoothing is not None:
+            object.__setattr__(self, "smoothing", require_positive("smoothing", self.smoothing))
         object.__setattr__(self, "confidence", require_fraction("confidence", self.confidence))
         if self.confidence < 0.5:
             raise InputError(f"confidence must be at least 0.5, not {self.confidence!r}")

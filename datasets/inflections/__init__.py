@@ -2,7 +2,7 @@
 
 from .charts import read_chart
 from .files import as_inflections, read_inflections
-from .judgements import WugTest, read_judgements
+from .judgements import WugTest, read_judgements, read_stems
 from .types import Inflection, Inflections
 
 __all__ = [
@@ -13,4 +13,5 @@ __all__ = [
     "read_chart",
     "read_inflections",
     "read_judgements",
+    "read_stems",
 ]

@@ -89,7 +89,9 @@ def as_inflections(data: Any) -> Inflections:
 
 def _table(source: Any, path: Path | None) -> Table | None:
     packaged = path and (path.is_dir() or path.suffix.lower() == ".json" or is_archive(path))
-    return None if packaged or isinstance(source, Paradigms) else table_of(source, ["lemma", "form"])
+    return (
+        None if packaged or isinstance(source, Paradigms) else table_of(source, ["lemma", "form"])
+    )
 
 
 def _paradigms(path: Path | None, spaced: bool | None) -> Paradigms:
@@ -131,7 +133,9 @@ def _paradigm_rows(
         raise InputError("name one cell to derive from the lemma, or two: a source and a target")
     if paradigms.spaced and len(cells or ()) < 2:
         known = ", ".join(sorted({entry[2] for entry in paradigms.entries()})[:12])
-        raise InputError(f"{paradigms.name} has no sounds for its lemmas; name two cells of {known}")
+        raise InputError(
+            f"{paradigms.name} has no sounds for its lemmas; name two cells of {known}"
+        )
     if cells is None:
         parts = [paradigms.find_pos(pos)] if pos else paradigms.parts_of_speech
         for part, lexeme, cell, form in paradigms.entries():

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..tables import parse_number
+from ..files import PathLike, numbered_lines
+from ..tables import SEPARATORS, is_workbook, parse_number
 from ..views import html_view
 from .columns import column, standard_tag, standard_trait, table_of
 from .files import USUAL_TRAITS
@@ -47,6 +48,18 @@ class WugTest:
         return html_view(repr(self), self.judgements)
 
 
+def read_stems(path: PathLike) -> pd.DataFrame:
+    """Read a table with a column `lemma`, or a file with one stem on each line."""
+    import pandas as pd
+
+    if table := table_of(path, ["lemma"]):
+        return pd.DataFrame({name: column(table, name) for name in table.header if name})
+    lines = [] if is_workbook(path) else numbered_lines(path)
+    if not lines or any(mark in line for _, line in lines for mark in SEPARATORS):
+        raise InputError("expected one stem on each line, or a header with a column lemma", path)
+    return pd.DataFrame({"lemma": [line for _, line in lines]})
+
+
 def read_judgements(source: Any, *, traits: Sequence[str] = USUAL_TRAITS) -> pd.DataFrame:
     """Read a file or data frame with the columns `lemma`, `form`, and `rating` or `chosen`.
 
@@ -73,7 +86,9 @@ def read_judgements(source: Any, *, traits: Sequence[str] = USUAL_TRAITS) -> pd.
     for name in (measure, "error"):
         cells = zip(column(table, name), lines, strict=True)
         frame[name] = [parse_number(cell, name, table.path, line) for cell, line in cells]
-    for line, lemma, form, value in zip(lines, frame.lemma, frame.form, frame[measure], strict=True):
+    for line, lemma, form, value in zip(
+        lines, frame.lemma, frame.form, frame[measure], strict=True
+    ):
         if not (lemma and form) or math.isnan(value):
             raise InputError(f"each row needs a lemma, a form and {measure!r}", table.path, line)
         if measure == "chosen" and (value < 0 or value != int(value)):

@@ -2,6 +2,7 @@
 
 from ..inflections import Inflections, read_inflections
 from ..registry import embedded_path
+from ..tables import read_table
 
 SUMMARY = "English verbs with their pasts, in IPA segments, with counts"
 CREDIT = (
@@ -11,6 +12,11 @@ CREDIT = (
 FILE_NAME = "english-pasts.tsv.xz"
 
 
-def load() -> Inflections:
-    """The embedded lexicon. A count is one more than the past's tokens in MASC."""
-    return read_inflections(embedded_path(FILE_NAME))
+def load(spelling: bool = False) -> Inflections:
+    """The lexicon, in sounds or in `spelling`. A count is one more than the past's in MASC."""
+    if not spelling:
+        return read_inflections(embedded_path(FILE_NAME))
+    names = ("lemma_spelling", "form_spelling", "count")
+    rows = read_table(embedded_path(FILE_NAME), names).select(*names)
+    words = [(lemma, form, int(count)) for _, (lemma, form, count) in rows]
+    return Inflections(words, name="english-pasts in spelling")

@@ -26,10 +26,13 @@ def fit(model: Model, data: Any, **options: Any) -> InflectionFit[Any]:
         raise InputError(f"{model.name} samples nothing, and takes no option {min(unknown)!r}")
     lexicon = data.lexicon if isinstance(data, WugTest) else as_inflections(data)
     theory = next((own for own in type(model).__mro__ if own.__name__ in _FITS), None)
-    if theory is None or type(model).__call__ != theory.__call__ and callable(model):
+    own = type(model).__mro__[: type(model).__mro__.index(theory)] if theory else ()
+    if theory is None or any("__call__" in vars(subclass) for subclass in own):
         raise InputError(f"{model.name} has a program of its own, which inference cannot follow")
     module, name = _FITS[theory.__name__]
-    made: InflectionFit[Any] = getattr(import_module(f".{module}", __package__), name)(model, lexicon)
+    made: InflectionFit[Any] = getattr(import_module(f".{module}", __package__), name)(
+        model, lexicon
+    )
     return made
 
 

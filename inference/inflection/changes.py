@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...datasets.inflections.types import Word
@@ -74,7 +75,9 @@ class Opening(NamedTuple):
         return f"{join(self.new)}-" if self.new else "no prefix"
 
 
-def split_openings(pairs: Sequence[tuple[Word, Word]], sounds: Sounds) -> list[tuple[Opening, Word]]:
+def split_openings(
+    pairs: Sequence[tuple[Word, Word]], sounds: Sounds
+) -> list[tuple[Opening, Word]]:
     """Each pair's opening, and its form without it. An opening must occur at least twice."""
     seen = Counter(_opening(*pair, sounds) for pair in pairs if pair[0][0] != pair[1][0])
     known: dict[Word, list[Opening]] = defaultdict(list)
@@ -153,7 +156,7 @@ class Sites:
         for first in (None, *sorted(found)):
             for sites in self._by_first.get(first, ()):
                 spans = [found[site] for site in sites if site in found]
-                in_order = all(a[1] <= b[0] for a, b in zip(spans, spans[1:], strict=False))
+                in_order = all(a[1] <= b[0] for a, b in pairwise(spans))
                 if len(spans) == len(sites) and in_order:
                     yield sites, spans
 

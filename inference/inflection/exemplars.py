@@ -76,7 +76,9 @@ class ExemplarFit(InflectionFit[Exemplars]):
     def _verdicts(self, learner: Exemplars, stem: Word, traits: Traits) -> dict[Word, Verdict]:
         costs = np.array([learner.costs(segment) for segment in stem])
         distances = edit_distances(costs, learner.segments, learner.ends, self.model.indel)
-        support = np.bincount(learner.labels, np.exp((distances.min() - distances) / self.model.scale))
+        support = np.bincount(
+            learner.labels, np.exp((distances.min() - distances) / self.model.scale)
+        )
         labels = defaultdict(list)
         for change, rest in learner.slot.candidates(stem):
             for opening, label in learner.patterns[change].items():

@@ -92,11 +92,13 @@ class InflectionFit(Fit, Generic[Learner]):
             rows[row.tag].append((lemma, form, row.tokens, row.traits))
         return {tag: Slot(own, self.sounds, self.lexicon.join) for tag, own in rows.items()}
 
-    def inflect(self, stems: Any, *, top: int | None = 5, **columns: str) -> pd.DataFrame:
+    def inflect(
+        self, stems: Any, *, top: int | None = 5, explain: bool = True, **columns: str
+    ) -> pd.DataFrame:
         """The `top` likeliest forms of each stem, each with its probability, rating and reason.
 
         `stems` is a list or a table. A stem that the theory cannot inflect has one row, with an
-        empty form.
+        empty form. Without `explain` there are only the probabilities, which is quicker.
         """
         top = None if top is None else require_whole("top", top)
         if not hasattr(stems, "columns"):
@@ -109,7 +111,7 @@ class InflectionFit(Fit, Generic[Learner]):
             for form, verdict in ranked[:top] or [((), None)]:
                 chance = verdict.weight / total if verdict else np.nan
                 own = {"form": self.lexicon.join(form), "probability": chance}
-                rows.append(self._named(query) | own | _explained(verdict))
+                rows.append(self._named(query) | own | (_explained(verdict) if explain else {}))
         return pd.DataFrame(rows)
 
     def judge(self, table: Any, *, explain: bool = True, **columns: str) -> pd.DataFrame:
@@ -126,13 +128,17 @@ class InflectionFit(Fit, Generic[Learner]):
             total = sum(verdict.weight for verdict in verdicts.values())
             asked = [verdicts.get(self._split(form)) for form in own]
             chances = np.array([v.weight / total if v else 0 for v in asked]) + UNDERIVED
-            own.update(zip(list(own), zip(chances / chances.sum(), asked, strict=True), strict=True))
+            own.update(
+                zip(list(own), zip(chances / chances.sum(), asked, strict=True), strict=True)
+            )
         rows = []
         for query, form in zip(queries, forms, strict=True):
             share, verdict = found[query][form]
             rating = {"share": share, "rating": verdict.rating if verdict else 0.0}
             more = _explained(verdict) if explain else {}
-            rows.append(self._named(query) | {"form": form, "derived": bool(verdict)} | rating | more)
+            rows.append(
+                self._named(query) | {"form": form, "derived": bool(verdict)} | rating | more
+            )
         return pd.DataFrame(rows)
 
     def choose(self, table: Any, **columns: str) -> NDArray[np.float64]:
@@ -191,7 +197,11 @@ class InflectionFit(Fit, Generic[Learner]):
 
     def _named(self, query: Query) -> dict[str, Any]:
         tag = {"tag": query.tag} if len(self.lexicon.tags) > 1 else {}
-        return {"lemma": query.lemma, **tag, **dict(zip(self.lexicon.traits, query.traits, strict=True))}
+        return {
+            "lemma": query.lemma,
+            **tag,
+            **dict(zip(self.lexicon.traits, query.traits, strict=True)),
+        }
 
     def _queries(
         self, source: Any, columns: dict[str, str], *others: str
@@ -211,8 +221,12 @@ class InflectionFit(Fit, Generic[Learner]):
 
         texts = [list(map(tidy, cells(name))) for name in ("lemma", *others)]
         if not all(map(all, texts)):
-            line = next(row[0] for row, *own in zip(table.rows, *texts, strict=True) if not all(own))
-            raise InputError(f"this row lacks a {' or a '.join(['lemma', *others])}", table.path, line)
+            line = next(
+                row[0] for row, *own in zip(table.rows, *texts, strict=True) if not all(own)
+            )
+            raise InputError(
+                f"this row lacks a {' or a '.join(['lemma', *others])}", table.path, line
+            )
         # One nameless slot takes any tag, since there is nothing to check it against.
         tags = [standard_tag(tag) * any(lexicon.tags) for tag in cells("tag")]
         tags = [tag or lexicon.tags[0] for tag in tags] if len(lexicon.tags) == 1 else tags

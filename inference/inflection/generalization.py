@@ -10,7 +10,7 @@ intersects the features of the segments that come next.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
@@ -27,6 +27,8 @@ EDGE = "\n"
 """The edge of a word. No segment holds a line break."""
 PAST_EDGE = ""
 
+Score = Callable[[int, int], float]
+"""A rule's worth, from its hits and its scope."""
 Edit = tuple[Word, Word, int]
 """The old segments, the new ones, and where the old ones start."""
 Place = tuple[Word, Word, Word | None, int]
@@ -47,8 +49,8 @@ class Rule(NamedTuple):
 class Rules:
     """All the rules for some words, filed under their old segments and literal contexts."""
 
-    def __init__(self, slot: Slot, edits: Sequence[Edit], level: float, initial: bool = False):
-        self.slot, self.level = slot, level
+    def __init__(self, slot: Slot, edits: Sequence[Edit], score: Score, initial: bool = False):
+        self.slot, self.score = slot, score
         self.bits = cache(slot.sounds.bits)
         self.width = len(slot.sounds.values)
         self.filed: dict[tuple[Word, Word, Word], list[Rule]] = {}
@@ -136,13 +138,18 @@ class Rules:
                         part.append(place)
                 pending += [(i + 1 - side, j + side, p) for p in parts.values() if len(p) > 1]
 
-    def _generalize(self, i: int, j: int, own: list[Place], shared: list[list[Place]]) -> list[Rule]:
+    def _generalize(
+        self, i: int, j: int, own: list[Place], shared: list[list[Place]]
+    ) -> list[Rule]:
         """The rules whose literal contexts end here. Their words differ next on both sides."""
         rules: list[Rule] = []
         scopes: list[tuple[int, int]] = []
         for group in shared:
             cells = Counter((place[0][i], place[1][j]) for place in group)
-            if not all(len(next_ := set(side)) > 1 or PAST_EDGE in next_ for side in zip(*cells, strict=True)):
+            if not all(
+                len(next_ := set(side)) > 1 or PAST_EDGE in next_
+                for side in zip(*cells, strict=True)
+            ):
                 continue
             scopes = scopes or self._as_bits(Counter((p[0][i], p[1][j]) for p in own))
             hits = self._as_bits(cells)
@@ -158,7 +165,7 @@ class Rules:
                 right = sum([count for bits, count in hits if bits & classes == classes])
                 scope = sum([count for bits, count in scopes if bits & classes == classes])
                 example = next(row for bits, row in examples.items() if bits & classes == classes)
-                limit = confidence(right, scope, self.level)
+                limit = self.score(right, scope)
                 rules.append(Rule(limit, right, scope, group[0][2] or (), classes, example))
         return rules
 
@@ -213,12 +220,22 @@ class GeneralizationFit(InflectionFit[tuple[Rules, Rules | None]]):
         return self._table(rows)
 
     def _learn(self, slot: Slot) -> tuple[Rules, Rules | None]:
-        openings, rests = zip(*slot.openings, strict=True)
-        changes = Rules(slot, list(map(single_edit, slot.lemmas, rests)), self.model.confidence)
-        if set(openings) == {Opening()}:
-            return changes, None
-        edits = [(*opening, 0) for opening in openings]
-        return changes, Rules(slot, edits, self.model.confidence, initial=True)
+        openings, edits = [], []
+        for lemma, form, (opening, rest) in zip(
+            slot.lemmas, slot.forms, slot.openings, strict=True
+        ):
+            # The theory has no particles, so what comes after one is part of the single change.
+            inner = opening.old and opening.new[: len(opening.old)] == opening.old
+            openings.append(((), (), 0) if inner else (*opening, 0))
+            edits.append(single_edit(lemma, form if inner else rest))
+        prefixed = any(old or new for old, new, _ in openings)
+        prefixes = Rules(slot, openings, self._score, initial=True) if prefixed else None
+        return Rules(slot, edits, self._score), prefixes
+
+    def _score(self, hits: int, scope: int) -> float:
+        if self.model.smoothing is None:
+            return confidence(hits, scope, self.model.confidence)
+        return hits / (scope + self.model.smoothing)
 
     def _verdicts(
         self, learner: tuple[Rules, Rules | None], stem: Word, traits: Traits

@@ -18,9 +18,7 @@ Row = tuple[Word, Word, int, Traits]
 class Slot:
     """Its lists have an entry for each form, so a lemma with two forms is in them twice."""
 
-    def __init__(
-        self, rows: Sequence[Row], sounds: Sounds, join: Join
-    ) -> None:
+    def __init__(self, rows: Sequence[Row], sounds: Sounds, join: Join) -> None:
         self.rows, self.sounds, self.join = rows, sounds, join
         self.lemmas = [row[0] for row in rows]
         self.forms = [row[1] for row in rows]
@@ -35,16 +33,20 @@ class Slot:
     def stored(self, stem: Word, traits: Traits) -> Counter[Word]:
         """The forms that the lexicon lists for a stem with these traits, with their counts."""
         found: Counter[Word] = Counter()
-        for _, form, tokens, own in self._by_lemma.get(stem, ()):
+        for _, form, tokens, own in map(self.rows.__getitem__, self._by_lemma.get(stem, ())):
             if agree(traits, own):
                 found[form] += tokens
         return found
 
+    def row_with(self, row: int, change: Change) -> int:
+        """The row in which this row's lemma takes the change."""
+        return next(own for own in self._by_lemma[self.lemmas[row]] if self.changes[own] == change)
+
     @cached_property
-    def _by_lemma(self) -> dict[Word, list[Row]]:
+    def _by_lemma(self) -> dict[Word, list[int]]:
         found = defaultdict(list)
-        for row in self.rows:
-            found[row[0]].append(row)
+        for row, lemma in enumerate(self.lemmas):
+            found[lemma].append(row)
         return found
 
     @cached_property

@@ -205,11 +205,14 @@ class Trees:
                 f"-{join(own)}" if tree is self.changes else f"{join(own[::-1])}-"
                 for own in sorted(test.endings, key=lambda own: (len(own), own))
             ]
-            return f"{'not ' * (not answer)}{'/'.join(edge[:6])}{'/…' * (len(edge) > 6)}"
+            return f"{'/'.join(edge[:6])}{'/…' * (len(edge) > 6)}"
 
+        stated = [condition(test, yes) for test, yes in leaf.path if yes or not test.endings]
+        apart = len(leaf.path) - len(stated)
+        context = ", ".join(stated) or "any stem"
         return {
             "change": tree.names[counts.argmax()].describe(join),
-            "context": ", ".join(condition(*step) for step in leaf.path) or "any stem",
+            "context": f"{context}, outside {apart} of the other groups" if apart else context,
             "productive": leaf.rule is not None,
             "words": words,
             "exceptions": words - int(counts.max()),
@@ -230,7 +233,7 @@ class ToleranceFit(InflectionFit[Trees]):
     by_traits = False
 
     def rules(self) -> pd.DataFrame:
-        """Each leaf of the tree: its change and context, and whether its exceptions are tolerated."""
+        """Each leaf: its change and context, and whether its exceptions are tolerated."""
         return self._table(Trees.rows)
 
     def _learn(self, slot: Slot) -> Trees:
