@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ...datasets.inflections import WugTest
+from .. import zoo
 from ..intervals import with_interval
 from ..report import Report
 from .scores import CEILING, judgements_of, predictions, score
@@ -35,13 +36,17 @@ def wug_report(
 
     A wug test brings its own judgements. With none of the three, report what the theories learned.
     """
-    fits = fit_theories(lexicon, theories)
+    fits = fit_theories(lexicon, theories, seed)
     words = next(iter(fits.values())).lexicon
     report = Report(f"Wug test on {repr(words).strip('<>').removeprefix('Inflections ')}")
     report.findings += words.notes
+    report.findings += [
+        f"{name} has {f.convergence()}." for name, f in fits.items() if not f.converged
+    ]
     report.settings = {"data": words.name, "checksum": words.checksum, "theories": list(fits)}
     report.settings |= {"seed": seed, **columns}
     files = {name: file for file, name in THEORIES.items()}
+    files |= {f"{name} with sound": file for file, name in zoo.NAMES.items()}
     report.fits = {
         files.get(name, f"theory-{at}"): fit for at, (name, fit) in enumerate(fits.items())
     }

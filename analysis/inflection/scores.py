@@ -36,7 +36,7 @@ def wug_scores(
     Ratings are matched with `rate`, and choices with `choose`. The groups are those of the column
     `group`, where an empty cell leaves a form unscored; without it, they are regular and irregular.
     """
-    fits = fit_theories(lexicon, theories)
+    fits = fit_theories(lexicon, theories, seed)
     return score(predictions(fits, judgements_of(lexicon, judgements, fits), columns), fits, seed)
 
 

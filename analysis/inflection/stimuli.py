@@ -30,7 +30,7 @@ def propose_stems(
     answer would tell about which theory a speaker follows.
     """
     number = require_whole("number", number)
-    fits = fit_theories(lexicon, theories)
+    fits = fit_theories(lexicon, theories, seed)
     if len(fits) < 2:
         raise InputError("it takes two theories to disagree")
     generator = np.random.default_rng(require_whole("seed", seed, 0))

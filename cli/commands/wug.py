@@ -61,9 +61,9 @@ def command(
     theory: Annotated[
         list[str] | None,
         typer.Option(
-            help="schemas, minimal-generalization, generalized-context or tolerance-principle. "
-            "Repeatable.",
-            show_default="all",
+            help="schemas, minimal-generalization, generalized-context, tolerance-principle, or a "
+            "grammar such as dop1 or fragment-grammar. Repeatable.",
+            show_default="the first four",
         ),
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="Forms to show for each stem.")] = 3,

@@ -6,7 +6,7 @@ from functools import cache
 
 from ..errors import InputError, excerpt
 from ..files import PathLike, numbered_lines
-from ..paradigms.layouts import REMARKS
+from ..paradigms.roles import REMARKS
 from ..paradigms.segments import Features
 from ..registry import embedded_path
 from ..tables import NO_VALUE, read_rows

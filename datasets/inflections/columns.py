@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
@@ -26,13 +27,13 @@ def table_of(source: Any, required: Sequence[str]) -> Table | None:
         # Where a table has the proper names, a column `stem` or `past` is something else.
         if (table := find_table(source, required)) is None:
             return find_table(source, required, ALIASES)
-        return Table(source, _renamed(table.header), table.rows)
+        return replace(table, header=_renamed(table.header))
     header = _renamed([str(name).strip().casefold() for name in source.columns])
     if not set(required) <= set(header):
         return None
     cells = source.astype(object).where(source.notna(), "").to_numpy().tolist()
     rows = [[normalize(str(cell)).strip() for cell in row] for row in cells]
-    return Table(FRAME, header, list(enumerate(rows, start=1)))
+    return Table(FRAME, header, list(enumerate(rows, start=1)), list(map(str, source.columns)))
 
 
 def column(table: Table, name: str, default: str = "") -> list[str]:

@@ -12,7 +12,7 @@ from ..collector import collector_paused
 from ..errors import InputError, excerpt
 from ..files import PathLike, located
 from ..paradigms import DataWarning, Features, Paradigms, read_paradigms
-from ..paradigms.files import NO_FORM
+from ..paradigms.forms import NO_FORM
 from ..paradigms.paralex import is_archive
 from ..paradigms.segments import MAX_SEGMENTS
 from ..tables import Table, parse_count, parse_number, read_rows

@@ -11,7 +11,7 @@ import regex
 
 from ..errors import InputError, excerpt
 from ..files import normalize
-from ..paradigms.segments import MAX_SEGMENTS, Features
+from ..paradigms.segments import MAX_SEGMENTS, Features, share_spaced
 from ..views import html_view
 
 if TYPE_CHECKING:
@@ -76,7 +76,8 @@ class Inflections:
             Inflection(lemma, form, tokens, tag, own)
             for (tag, lemma, form, own), tokens in sorted(counts.items())
         )
-        self.spaced = looks_spaced(row.lemma for row in self.rows) if spaced is None else spaced
+        some = [row.lemma for row in self.rows[:: len(self.rows) // 500 + 1]]
+        self.spaced = share_spaced(some) > 0.5 if spaced is None else spaced
         self.tags = tuple(sorted({row.tag for row in self.rows}))
 
     def split(self, text: str) -> Word:
@@ -147,12 +148,6 @@ def split_sounds(text: str, spaced: bool = False) -> Word:
     if len(word) > MAX_SEGMENTS:
         raise InputError(f"{excerpt(text)} is over the limit of {MAX_SEGMENTS} segments")
     return word
-
-
-def looks_spaced(texts: Iterable[str]) -> bool:
-    """Whether most texts are short pieces between spaces, unlike phrases such as "give up"."""
-    votes = [" " in text and len(text) < 3.5 * (text.count(" ") + 1) for text in texts]
-    return 2 * sum(votes) > len(votes)
 
 
 def tidy(text: str) -> str:

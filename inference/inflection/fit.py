@@ -6,7 +6,6 @@ import warnings
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -22,8 +21,7 @@ from ...datasets.paradigms import DataWarning
 from ...models.base import Model, require_whole
 from ..fits import Fit
 from ..storage import Contents
-from .lexicon import Slot, Traits
-from .sounds import Sounds
+from .lexicon import Slot, Slots, Traits
 
 Learner = TypeVar("Learner")
 
@@ -63,6 +61,8 @@ class InflectionFit(Fit, Generic[Learner]):
 
     def __init__(self, model: Model, lexicon: Inflections) -> None:
         self.model, self.lexicon = model, lexicon
+        self._slots = Slots.of(lexicon)
+        self.sounds = self._slots.sounds
         self._learners: dict[tuple[str, Traits], Learner] = {}
         self._warned: set[str] = set()
         self._name_atoms(self.sounds.inventory)
@@ -74,23 +74,6 @@ class InflectionFit(Fit, Generic[Learner]):
     @abstractmethod
     def _verdicts(self, learner: Learner, stem: Word, traits: Traits) -> dict[Word, Verdict]:
         """Every form that the theory can give the stem."""
-
-    @cached_property
-    def _words(self) -> list[tuple[Word, Word]]:
-        split = self.lexicon.split
-        return [(split(row.lemma), split(row.form)) for row in self.lexicon]
-
-    @cached_property
-    def sounds(self) -> Sounds:
-        """The lexicon's segments."""
-        return Sounds([word for pair in self._words for word in pair], self.lexicon.features)
-
-    @cached_property
-    def _slots(self) -> dict[str, Slot]:
-        rows = defaultdict(list)
-        for row, (lemma, form) in zip(self.lexicon, self._words, strict=True):
-            rows[row.tag].append((lemma, form, row.tokens, row.traits))
-        return {tag: Slot(own, self.sounds, self.lexicon.join) for tag, own in rows.items()}
 
     def inflect(
         self, stems: Any, *, top: int | None = 5, explain: bool = True, **columns: str

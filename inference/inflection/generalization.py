@@ -220,14 +220,11 @@ class GeneralizationFit(InflectionFit[tuple[Rules, Rules | None]]):
         return self._table(rows)
 
     def _learn(self, slot: Slot) -> tuple[Rules, Rules | None]:
-        openings, edits = [], []
-        for lemma, form, (opening, rest) in zip(
-            slot.lemmas, slot.forms, slot.openings, strict=True
-        ):
-            # The theory has no particles, so what comes after one is part of the single change.
-            inner = opening.old and opening.new[: len(opening.old)] == opening.old
-            openings.append(((), (), 0) if inner else (*opening, 0))
-            edits.append(single_edit(lemma, form if inner else rest))
+        words = zip(slot.lemmas, slot.forms, slot.openings, strict=True)
+        edits = [
+            single_edit(lemma, form if _inner(own) else rest) for lemma, form, (own, rest) in words
+        ]
+        openings = [(*own, 0) for own, _ in slot.openings]
         prefixed = any(old or new for old, new, _ in openings)
         prefixes = Rules(slot, openings, self._score, initial=True) if prefixed else None
         return Rules(slot, edits, self._score), prefixes
@@ -245,7 +242,8 @@ class GeneralizationFit(InflectionFit[tuple[Rules, Rules | None]]):
         if prefixes and (starts := prefixes.best(stem).values()):
             # The best opening costs nothing, as when Wilson and Li strip German's ge-.
             top = max(rule.confidence for rule, _ in starts) or 1
-            openings = {Opening(key[0], rule.new): rule.confidence / top for rule, key in starts}
+            ranked = [(Opening(key[0], rule.new), rule.confidence) for rule, key in sorted(starts)]
+            openings = {Opening() if _inner(own) else own: worth / top for own, worth in ranked}
         verdicts: dict[Word, Verdict] = {}
         for rest, (rule, key) in changes.best(stem).items():
             for opening, share in openings.items():
@@ -253,6 +251,11 @@ class GeneralizationFit(InflectionFit[tuple[Rules, Rules | None]]):
                 if form and (form not in verdicts or rating > verdicts[form].rating):
                     verdicts[form] = Verdict(rating, rating, partial(_reason, changes, rule, key))
         return verdicts
+
+
+def _inner(opening: Opening) -> bool:
+    """The theory has no particles, so a prefix that follows one is part of the single change."""
+    return bool(opening.old) and opening.new[: len(opening.old)] == opening.old
 
 
 def _reason(rules: Rules, rule: Rule, key: tuple[Word, Word, Word]) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from weakref import WeakValueDictionary
 
-from ...datasets.inflections.types import Word
+from ...datasets.inflections.types import Inflections, Word
 from .changes import Change, Join, Opening, Site, Sites, find_change, split_openings
 from .sounds import Sounds
 
@@ -23,12 +24,15 @@ class Slot:
         self.lemmas = [row[0] for row in rows]
         self.forms = [row[1] for row in rows]
         self.traits = [row[3] for row in rows]
+        self._parts: dict[Traits, Slot] = {}
 
     def matching(self, traits: Traits) -> Slot:
         """The words that agree with the traits that are given, or all if none does."""
         agreeing = {own for own in set(self.traits) if agree(traits, own)}
         rows = [row for row in self.rows if row[3] in agreeing]
-        return Slot(rows, self.sounds, self.join) if 0 < len(rows) < len(self.rows) else self
+        if len(rows) in (0, len(self.rows)):
+            return self
+        return self._parts.setdefault(traits, Slot(rows, self.sounds, self.join))
 
     def stored(self, stem: Word, traits: Traits) -> Counter[Word]:
         """The forms that the lexicon lists for a stem with these traits, with their counts."""
@@ -83,6 +87,29 @@ class Slot:
     def example(self, row: int) -> str:
         """One word with its form, as in "sing ~ sang"."""
         return f"{self.join(self.lemmas[row])} ~ {self.join(self.forms[row])}"
+
+
+class Slots(dict[str, Slot]):
+    """A lexicon's slots by tag. Theories that are fitted to one lexicon share this work."""
+
+    def __init__(self, lexicon: Inflections) -> None:
+        self.lexicon = lexicon
+        rows = defaultdict(list)
+        for lemma, form, tokens, tag, traits in lexicon:
+            rows[tag].append((lexicon.split(lemma), lexicon.split(form), tokens, traits))
+        words = [word for own in rows.values() for row in own for word in row[:2]]
+        self.sounds = Sounds(words, lexicon.features)
+        super().__init__({tag: Slot(own, self.sounds, lexicon.join) for tag, own in rows.items()})
+
+    @staticmethod
+    def of(lexicon: Inflections) -> Slots:
+        """The slots of this very lexicon, kept for as long as some fit uses them."""
+        if (slots := _IN_USE.get(id(lexicon))) is None:
+            slots = _IN_USE[id(lexicon)] = Slots(lexicon)
+        return slots
+
+
+_IN_USE: WeakValueDictionary[int, Slots] = WeakValueDictionary()
 
 
 def agree(first: Traits, second: Traits) -> bool:

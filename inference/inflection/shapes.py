@@ -42,14 +42,14 @@ class Shapes:
         self.ending = _shared_ending(sorted(set(slot.lemmas)))
         self.syllable = cache(self._syllable)
         kinds = set(zip(map(self.syllable, slot.lemmas), slot.changes, strict=True))
-        self._classes: dict[str, Callable[[str], tuple[str, ...]]] = {}
+        self.classes: dict[str, Callable[[str], tuple[str, ...]]] = {}
         for place in ("last", "vowel", "onset", "earlier_vowel"):
             counts = Counter((getattr(syllable, place), change) for syllable, change in kinds)
-            self._classes[place] = cache(partial(self._describe, self._telling(counts)))
+            self.classes[place] = cache(partial(self._describe, self._telling(counts)))
 
     def of_end(self, stem: Word, traits: Traits) -> Shape:
         """The shape that a change depends on."""
-        own, classes = self.syllable(stem), self._classes
+        own, classes = self.syllable(stem), self.classes
         earlier = classes["earlier_vowel"](own.earlier_vowel)
         return (
             (*classes["last"](own.last), own.before_last),

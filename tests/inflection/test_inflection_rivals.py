@@ -47,7 +47,7 @@ def test_a_change_gives_back_the_form_that_it_came_from():
 
 
 def generalize(first, second):
-    """Two contexts, read outwards. An element is a segment or a set of features; the rest is free."""
+    """Two contexts, read outwards. An element is a segment, or a set of features."""
     shared = []
     for a, b in zip(first, second, strict=False):
         if a == b and isinstance(a, str):

@@ -129,3 +129,28 @@ def test_the_command_writes_forms_scores_and_fits(tmp_path):
 def test_the_default_lexicon_follows_the_stems_script():
     assert "glipped" in run("--stem=glip", "--theory=schemas")
     assert "g l ɪ p t" in run("--stem=glɪp", "--theory=schemas")
+
+
+def test_a_grammar_with_sound_stores_schemas_and_full_parsing_does_not():
+    rows = [("spling", "splung"), ("glip", "glup")]
+    parsing, exemplars = (
+        inference.fit(models.WithSound(own), VERBS) for own in (models.FullParsing(), models.DOP1())
+    )
+    # With a flat prior, five words of 22 take the change.
+    assert parsing.rate(rows) == pytest.approx([6 / 24] * 2)
+    assert exemplars.rate(rows)[0] > 0.5 > exemplars.rate(rows)[1]
+    assert "stored: i → u for" in exemplars.inflect("spling")["reason"][0]
+    widest = exemplars.schemas().set_index(["change", "schema"]).loc["-ed", "any stem"]
+    assert (widest["hits"], widest["scope"]) == (17, 22)
+
+
+def test_a_sampled_grammar_with_sound_is_saved_and_resumes(tmp_path):
+    rows = [(*pair, 1, tag, (pair[0][0],)) for pair in VERBS.items() for tag in ("A", "B")]
+    model, run = models.WithSound(models.FragmentGrammar()), {"workers": 1, "progress": False}
+    with pytest.warns(inference.ConvergenceWarning):
+        fit = inference.fit(model, Inflections(rows, traits=["class"]), warmup=5, draws=5, **run)
+        fit.save(tmp_path / "fit.nc")
+        again = inference.load(tmp_path / "fit.nc")
+        assert (again.resume(2, **run).grammar.draws, again.grammar.draws) == (7, 5)
+    assert not again.converged
+    pd.testing.assert_frame_equal(again.inflect("spling", tag="A"), fit.inflect("spling", tag="A"))
