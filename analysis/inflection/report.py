@@ -63,7 +63,7 @@ def wug_report(
     return report
 
 
-def _add_forms(report: Report, fits: Fits, stems: Any, top: int, columns: dict[str, str]) -> None:
+def _add_forms(report: Report, fits: Fits, stems: Any, top: int, columns: dict[str, Any]) -> None:
     tables = {name: fit.inflect(stems, top=top, **columns) for name, fit in fits.items()}
     forms = pd.concat(tables, names=["theory"]).reset_index("theory").reset_index(drop=True)
     report.tables["forms"] = forms
@@ -88,8 +88,12 @@ def _add_scores(report: Report, fits: Fits, table: pd.DataFrame, seed: int, figu
         report.summary[caption] = pd.DataFrame(
             {
                 "theory": own["theory"],
-                "r": [with_interval(*row, 2) for row in own[["r", "low", "high"]].to_numpy()],
-                f"less {first}'s": [with_interval(*row, 2) for row in zip(*gaps, strict=True)],
+                "r": [
+                    with_interval(r, a, b, 2) for r, a, b in own[["r", "low", "high"]].to_numpy()
+                ],
+                f"less {first}'s": [
+                    with_interval(r, a, b, 2) for r, a, b in zip(*gaps, strict=True)
+                ],
             }
         )
     report.findings.append("Intervals hold 95% of resamplings of the stems.")

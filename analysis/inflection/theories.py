@@ -29,10 +29,10 @@ def fit_theories(lexicon: Any, theories: Theories, seed: int) -> Fits:
     lexicon = lexicon.lexicon if isinstance(lexicon, WugTest) else as_inflections(lexicon)
     single = isinstance(theories, str | Model | InflectionFit)
     listed: Any = [theories] if single else theories or THEORIES
-    chosen = [own if isinstance(own, InflectionFit) else _model(own) for own in listed]
+    chosen: list[Any] = [own if isinstance(own, InflectionFit) else _model(own) for own in listed]
     fits: Fits = {}
     for theory in chosen:
-        fit = (
+        fit: InflectionFit[Any] = (
             theory
             if isinstance(theory, InflectionFit)
             else inference.fit(theory, lexicon, seed=seed)

@@ -67,6 +67,14 @@ def command(
         ),
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="Forms to show for each stem.")] = 3,
+    development: Annotated[
+        int | None,
+        typer.Option(min=3, help="Follow the theories as learners, up to this many tokens."),
+    ] = None,
+    childes: Annotated[
+        Path | None,
+        typer.Option(help="With --development: English CHAT transcripts to learn from."),
+    ] = None,
     seed: Seed = 0,
     out: Out = None,
 ) -> None:
@@ -74,9 +82,31 @@ def command(
 
     With no lexicon, stems in plain letters (spling) are spelling, and any others (splɪŋ) are IPA.
     """
-    from ...analysis.inflection import wug_report
+    from ...analysis.inflection import wug_development, wug_report
     from ...datasets.inflections import read_judgements, read_stems
 
+    if development is not None:
+        from ...datasets.verbs import read_verbs
+
+        refuse(
+            context,
+            "stem",
+            "stems",
+            "given",
+            "judgements",
+            "propose",
+            "top",
+            beside="--development",
+        )
+        if childes is not None:
+            refuse(context, "lexicon", *vars(reading), beside="--childes")
+        heard = read_verbs(childes) if childes else _read(context, lexicon, reading, spelled=False)
+        report = wug_development(
+            heard, theory, tokens=development, figures=out is not None, seed=seed
+        )
+        return emit(report, out)
+    if childes is not None:
+        raise InputError("--childes goes with --development")
     if stems is not None:
         refuse(context, "stem", beside="--stems")
     columns: dict[str, Any] = {}

@@ -83,7 +83,8 @@ def _regular(lemma: str) -> str:
 def _irregular(lemma: str, options: list[str]) -> str:
     """The closest pronunciation, with the lemma's own prefix: be- is written in several ways."""
     form = max(options, key=lambda own: SequenceMatcher(None, lemma, own).ratio())
-    return _BEFORE_LAST_SYLLABLE.findall(lemma)[0] + _BEFORE_LAST_SYLLABLE.sub("", form, count=1)
+    prefix: str = _BEFORE_LAST_SYLLABLE.findall(lemma)[0]
+    return prefix + _BEFORE_LAST_SYLLABLE.sub("", form, count=1)
 
 
 def _ending_as(word: str, options: list[str], endings: dict[str, str]) -> list[str]:

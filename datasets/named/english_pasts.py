@@ -20,3 +20,10 @@ def load(spelling: bool = False) -> Inflections:
     rows = read_table(embedded_path(FILE_NAME), names).select(*names)
     words = [(lemma, form, int(count)) for _, (lemma, form, count) in rows]
     return Inflections(words, name="english-pasts in spelling")
+
+
+def sounds_by_spelling() -> dict[tuple[str, str], tuple[str, str]]:
+    """The segments of each verb and its past, by how the two are spelled."""
+    names = ("lemma_spelling", "form_spelling", "lemma", "form")
+    rows = read_table(embedded_path(FILE_NAME), names).select(*names)
+    return {(verb, past): (lemma, form) for _, (verb, past, lemma, form) in rows}

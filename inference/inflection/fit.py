@@ -91,7 +91,8 @@ class InflectionFit(Fit, Generic[Learner]):
             verdicts = self._ask(query)
             total = sum(verdict.weight for verdict in verdicts.values())
             ranked = sorted(verdicts.items(), key=lambda own: (-own[1].weight, own[0]))
-            for form, verdict in ranked[:top] or [((), None)]:
+            shown: list[tuple[Word, Verdict | None]] = [*ranked[:top]] or [((), None)]
+            for form, verdict in shown:
                 chance = verdict.weight / total if verdict else np.nan
                 own = {"form": self.lexicon.join(form), "probability": chance}
                 rows.append(self._named(query) | own | (_explained(verdict) if explain else {}))

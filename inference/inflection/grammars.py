@@ -193,7 +193,7 @@ class SoundFit(InflectionFit[SoundTrees]):
 
 
 def _schema(trees: SoundTrees, fragment: Tree) -> dict[str, Any]:
-    """A fragment in words, with the words that fit its conditions and those that take its change."""
+    """A fragment in words, with how many words fit it and how many take its change."""
 
     def fits(part: Tree | str, node: Tree | str) -> bool:
         if isinstance(part, str) or isinstance(node, str):

@@ -106,8 +106,8 @@ class Reliabilities(Generic[Label]):
         depths = np.indices(self.grains)
         self.recall: Floats = np.ones(self.grains)
         """How often the schema of each grain is recalled."""
-        for part, factor in attention.items():
-            self.recall = self.recall * factor ** depths[part]
+        for at, factor in attention.items():
+            self.recall = self.recall * factor ** depths[at]
 
     def support(
         self, shape: Shape, labels: Sequence[tuple[Label, Hashable]], unknown: Sequence[int] = ()

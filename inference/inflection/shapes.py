@@ -12,6 +12,7 @@ from scipy.special import gammaln
 
 from ...datasets.inflections.types import Word
 from ...models.schemas import Grain, Shape
+from .changes import Change
 from .lexicon import Slot, Traits
 
 CLASS_FEATURES = 3
@@ -112,10 +113,10 @@ class Shapes:
         values = list(map(value, names))
         return (f"[{' '.join(values[:1])}]", f"[{', '.join(values)}]", segment)
 
-    def _telling(self, counts: Counter[tuple[str, Hashable]]) -> list[str]:
+    def _telling(self, counts: Counter[tuple[str, Change]]) -> list[str]:
         """The features of one place that best predict the change, each given those before it."""
         segments = {own: at for at, own in enumerate(sorted({segment for segment, _ in counts}))}
-        ranked = sorted({change for _, change in counts}, key=repr)
+        ranked = sorted({change for _, change in counts})
         changes = {own: at for at, own in enumerate(ranked)}
         table = np.zeros((len(segments), len(changes)))
         for (segment, change), count in counts.items():

@@ -175,7 +175,7 @@ class Tree(Generic[Label]):
             if tolerates(words, right) and tolerates(total, right):
                 taken |= own
                 numbers = [self._numbers[ending] for ending in own]
-                yield Test(frozenset(own)), np.isin(endings, numbers).any(axis=1)
+                yield Test(frozenset(own)), np.isin(endings, numbers).sum(axis=1) > 0
 
 
 class Trees:
