@@ -112,7 +112,7 @@ def _add_scores(report: Report, fits: Fits, table: pd.DataFrame, seed: int, figu
 def _add_knowledge(report: Report) -> None:
     for file, fit in report.fits.items():
         if learned := getattr(fit, "schemas", None) or getattr(fit, "rules", None):
-            report.tables[file] = table = learned()
+            report.tables[f"learned-{file}"] = table = learned()
             caption = f"{fit.model.name}: the first {min(len(table), SHOWN_ROWS)} of {len(table):,}"
             report.summary[caption] = table.head(SHOWN_ROWS)
     report.findings.append("Give stems to inflect, or judgements to score the theories against.")

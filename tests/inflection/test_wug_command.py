@@ -121,7 +121,7 @@ def test_the_command_writes_forms_scores_and_fits(tmp_path):
     assert "Schemas does not give 1 of the 12 forms" in shown
     written = {path.name for path in tmp_path.iterdir()}
     assert {"forms.csv", "scores.csv", "scores.png", "proposed.csv", "schemas.nc"} <= written
-    assert "i → u" in run(verbs)
+    assert "i → u" in run(verbs, "--out", tmp_path / "learned")
     with pytest.raises(InputError, match="--given takes tag, not 'top'"):
         run(verbs, "--given", "top=1")
 
