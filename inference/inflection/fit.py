@@ -18,6 +18,7 @@ from ...datasets.inflections import Inflections
 from ...datasets.inflections.columns import column, standard_tag, standard_trait, table_of
 from ...datasets.inflections.types import Word, tidy
 from ...datasets.paradigms import DataWarning
+from ...datasets.paradigms.segments import share_spaced
 from ...models.base import Model, require_whole
 from ..fits import Fit
 from ..storage import Contents
@@ -162,8 +163,10 @@ class InflectionFit(Fit, Generic[Learner]):
         return {form: verdict for form, verdict in verdicts.items() if verdict.weight > 0}
 
     def _split(self, text: str) -> Word:
-        """Text for a lexicon with spaces may come without them, if the segments are known."""
+        """Text may come with or without spaces between its segments, however the lexicon does."""
         known = self.sounds.inventory
+        if not self.lexicon.spaced and " " in text and " " not in known and share_spaced([text]):
+            text = text.replace(" ", "")
         if not self.lexicon.spaced or " " in text or text in known:
             return self.lexicon.split(text)
         word: list[str] = []

@@ -77,7 +77,8 @@ def test_a_segment_that_the_chart_lacks_is_named(model):
         assert fit.inflect("zik")["form"][0] == "ziked"
 
 
-def test_stems_may_leave_out_a_lexicons_spaces():
+def test_stems_need_not_be_spaced_as_the_lexicon_is():
+    assert inference.fit(models.Schemas(), VERBS).inflect("w u k")["form"][0] == "wuked"
     lexicon = {"b aɪ": "b aɪ d", "t aɪ": "t aɪ d", "tʃ u": "tʃ u d"}
     assert inference.fit(models.Schemas(), lexicon).inflect("tʃaɪ")["form"].tolist() == ["tʃ aɪ d"]
 
