@@ -53,10 +53,11 @@ def read_inflections(
     notes: list[str] = []
     own_traits: Sequence[str] = ()
     rows: Iterable[Inflection]
-    if path and ".in" in path.suffixes[-2:]:
+    if path and ".in" in map(str.lower, path.suffixes[-2:]):
         if cells or pos or traits:
             raise InputError("a .in file has no cells, parts of speech or traits to pick", path)
-        rows, beside = _learner_rows(path), path.with_suffix(".fea")
+        rows = _learner_rows(path)
+        beside = path.with_suffix(".FEA" if path.suffix.isupper() else ".fea")
         chart = chart or (read_chart(beside) if beside.is_file() else None)
     elif not (cells or pos) and (table := _table(source, path)):
         usual = [trait for trait in USUAL_TRAITS if trait in table.header]
