@@ -15,6 +15,10 @@ from .evaluation import predictive_check as predictive_check
 from .evaluation import rank_evidence as rank_evidence
 from .fit_summary import plot_traces as plot_traces
 from .fit_summary import summarize as summarize
+from .inflection import propose_stems as propose_stems
+from .inflection import wug_development as wug_development
+from .inflection import wug_report as wug_report
+from .inflection import wug_scores as wug_scores
 from .lnre.contrasts import compare_productivity as compare_productivity
 from .lnre.fitting import fit_growth as fit_growth
 from .lnre.growth import growth_curves as growth_curves

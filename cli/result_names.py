@@ -57,6 +57,11 @@ _NAMES = {
         parses.txt segmented.txt weighted-grammar.txt fit.nc""",
     "segment --fit": "pieces.csv scores.csv segmentation.csv segmented.txt",
     "trees": "affixes.csv coverage.csv parses.csv problems.csv",
+    "wug": f"""
+        forms.csv predictions.csv proposed.csv scores.csv scores.png learned-*.csv schemas.nc
+        minimal-generalization.nc generalized-context.nc tolerance-principle.nc theory-*.nc
+        {_FITS}""",
+    "wug --development": "children.csv curves.csv findings.csv input.csv verbs.csv development.png",
 }
 REPLICATED = ("past-tense", "development", "derivation", "novelty")
 """`replicate` writes the files of these commands, each in a subfolder."""

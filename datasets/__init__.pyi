@@ -11,6 +11,10 @@ from .grammar_templates import fix_weights as fix_weights
 from .grammar_templates import stem_suffix_grammar as stem_suffix_grammar
 from .grammar_templates import syllable_grammar as syllable_grammar
 from .grammar_templates import unigram_grammar as unigram_grammar
+from .inflections import Inflections as Inflections
+from .inflections import WugTest as WugTest
+from .inflections import read_inflections as read_inflections
+from .inflections import read_judgements as read_judgements
 from .paradigms import Paradigms as Paradigms
 from .paradigms import read_paradigms as read_paradigms
 from .registry import available as available

@@ -12,7 +12,7 @@ from ..datasets.files import PathLike
 from ..models.base import Model
 from . import storage
 
-FAMILIES = ("grammar", "morphology", "categories", "regression")
+FAMILIES = ("grammar", "morphology", "categories", "regression", "inflection")
 """Each has a module `inference/<family>/api.py` with `fit` and `load`."""
 
 

@@ -7,6 +7,9 @@ from .fragment_grammar import FragmentGrammar as FragmentGrammar
 from .full_listing import FullListing as FullListing
 from .full_parsing import FullParsing as FullParsing
 from .grammar_model import GrammarModel as GrammarModel
+from .inflection_rivals import GeneralizedContext as GeneralizedContext
+from .inflection_rivals import MinimalGeneralization as MinimalGeneralization
+from .inflection_rivals import TolerancePrinciple as TolerancePrinciple
 from .memoizer import pitman_yor as pitman_yor
 from .morphology import MDLMorphology as MDLMorphology
 from .morphology import PitmanYorMorphology as PitmanYorMorphology
@@ -23,4 +26,6 @@ from .priors import Normal as Normal
 from .regression import AccuracyRegression as AccuracyRegression
 from .regression import CellCountRegression as CellCountRegression
 from .regression import FragmentationRegression as FragmentationRegression
+from .schemas import Schemas as Schemas
 from .tree_substitution import TreeSubstitutionGrammar as TreeSubstitutionGrammar
+from .with_sound import WithSound as WithSound

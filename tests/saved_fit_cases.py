@@ -76,6 +76,8 @@ def cases():
             "total": 10,
         }
     )
+    pasts = {stem: stem.removesuffix("e") + "ed" for stem in STEMS}
+    pasts |= {"cling": "clung", "sting": "stung", "swing": "swung"}
     fragments, mdl = models.FragmentGrammar(), models.MDLMorphology()
     return {
         "full-parsing": (models.FullParsing(), corpus, RUN),
@@ -93,6 +95,11 @@ def cases():
         "fragmentation-regression": (models.FragmentationRegression(), table, RUN),
         "accuracy-regression": (models.AccuracyRegression(), table, RUN),
         "cells-regression": (models.CellCountRegression(), table, RUN),
+        "schemas": (models.Schemas(), pasts, {}),
+        "minimal-generalization": (models.MinimalGeneralization(), pasts, {}),
+        "generalized-context": (models.GeneralizedContext(), pasts, {}),
+        "tolerance-principle": (models.TolerancePrinciple(), pasts, {}),
+        "with-sound": (models.WithSound(models.DOP1()), pasts, {}),
         "nuts": (models.CellCountRegression(), table, {**RUN, "kernel": "nuts"}),
     }
 
@@ -113,6 +120,8 @@ def answers(fit):
     elif fit.model.family == "morphology":
         tables = {"segmentation": fit.segmentation(), "rules": fit.rules()}
         tables["analyses"] = fit.analyses(["hoping", "wugged"])
+    elif fit.model.family == "inflection":
+        tables["inflect"] = fit.inflect(["spling", "wuke", "walk"]).drop(columns="reason")
     elif fit.model.family == "categories":
         found["together"] = fit.together("dog").sort_index()
     else:

@@ -160,6 +160,20 @@ def parse(corpus: Any, sample: Any) -> None:
     parser.log_prob(strings), parser.best(strings)
 
 
+def inflect(paradigms: Any) -> None:
+    verbs = datasets.Inflections(datasets.read_inflections(paradigms, cells="V;PST").rows)
+    rivals = (
+        models.MinimalGeneralization(),
+        models.GeneralizedContext(),
+        models.TolerancePrinciple(),
+    )
+    theories = [models.Schemas(), *rivals, models.WithSound(models.DOP1())]
+    fits = [inference.fit(theory, verbs) for theory in theories]
+    stems = analysis.propose_stems(verbs, fits[:2], number=1)["lemma"]
+    judged = datasets.read_judgements(fits[0].inflect([*stems, "spling", "glip"]))
+    analysis.wug_scores(datasets.WugTest("own", verbs, judged), theories=fits)
+
+
 def write_report(corpus: Any, out: Any) -> None:
     analysis.Report("Words", tables={"words": corpus.to_frame()}).write(out)
 
@@ -235,6 +249,13 @@ job("read spectra", lambda words, out: (
     words.to_frame().assign(affix="all").to_csv(out / "affixes.csv", index=False),
     datasets.read_spectra(out / "affixes.csv"),
 ))
+job("read inflections", lambda paradigms_file: datasets.read_inflections(
+    paradigms_file, cells="V;PST"
+))
+compiling("inflect", inflect)
+job("learn to inflect", lambda scaled: analysis.wug_development(
+    theories="tolerance-principle", tokens=scaled(10_000), figures=False
+))
 job("pictures", pictures)
 job("write a report", write_report)
 job("segmentation scores", lambda strings: analysis.segmentation_scores(strings, list(strings)))
@@ -261,6 +282,9 @@ command("novelty", "analysis.held_out_novelty", lambda trees_file, scaled: [
 command("past-tense", "analysis.past_tense", lambda verbs_file: ["--trees", verbs_file, *RUN])
 command("development", "analysis.development", lambda scaled: [
     f"--tokens={scaled(1000)}", "--last-month=21", *RUN
+])
+command("wug", "analysis.wug_report", lambda paradigms_file: [
+    paradigms_file, "--cell=V;PST", "--stem=spling"
 ])
 command("replicate", "", lambda: ["--only=past-tense", *RUN])
 command("segment", "analysis.segment", lambda strings_file: [strings_file, *RUN], compiles=True)
