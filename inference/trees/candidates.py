@@ -53,7 +53,7 @@ def _share_out(budget: float, pieces: Pieces, weights: Floats | float) -> Floats
 
 
 def _shares(forest: Forest, pieces: Pieces, counts: Ints) -> Floats:
-    """At each place, how much of all that fills the piece's first variable is this word's filler."""
+    """At each place, this word's share of all that fills the piece's first variable."""
     first_variable = np.bitwise_count((pieces.variables & -pieces.variables) - 1)
     fillers = forest.starts[pieces.words] + first_variable
     parents = forest.per_node(forest.starts[:-1]) + np.maximum(forest.parent, 0)
