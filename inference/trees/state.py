@@ -24,7 +24,8 @@ def record_of(**fields: str) -> np.dtype[Any]:
 META = record_of(
     f8="cut_price table_price owed",
     i8="by_token per_rule pcfg unstored_rules can_halt rules pairs pair_room bucket_mask "
-    "tables table_room spare_table match_room lacking logged epoch proposed accepted processes dealt",
+    "tables table_room spare_table match_room lacking logged epoch proposed accepted "
+    "processes dealt",
 )
 """The variant, how full each pool is, and counts of proposals.
 

@@ -24,7 +24,7 @@ FREQUENT = 8
 MANY_WORDS = 20
 """A piece that fits fewer words moves less often, as their own moves soon get it across."""
 MOST_DRAGGED_WORDS = 200
-ROUND_WORDS, DRAGGED_TOKENS, SWAPPED_TOKENS = 4000, 2000, 10_000
+ROUND_WORDS, DRAGGED_TOKENS, SWAPPED_TOKENS = 4000, 2000, 5000
 REGROWN_TOKENS, REGROWN_PER_WORD = 600, 0.2
 """What an iteration spends on each kind of move, unless the corpus is tiny."""
 
