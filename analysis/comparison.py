@@ -37,7 +37,7 @@ def compare(
 
     `models` may hold fits too. The options are those of `inference.fit`.
     """
-    wanted = zoo.named(models)
+    wanted = zoo.named(models, options.get("original", False))
     corpus = corpus_for(wanted, corpus)
     corpus.require_hapaxes()
     fits = zoo.fit_all(wanted, corpus, partial=True, **options)
@@ -60,7 +60,7 @@ def compare(
         report.unfinished = unfinished
         report.findings.insert(0, f"Interrupted before any draws of {', '.join(unfinished)}.")
     for name, fit in zoo.file_names(fits).items():
-        if fit.convergence() is not None:
+        if zoo.is_sampled(fit):
             report.tables[f"lexicon-{name}"] = fit.lexicon()
     return report
 

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 def summarize(fit: Any, *, figures: bool = True) -> Report:
     """A grammar's lexicon, productivity, convergence and traces."""
-    fits = {fit.model.name: fit}
+    fits, mark = zoo.named(fit), zoo.ORIGINAL if zoo.is_original(fit) else ""
     report = Report(
-        f"{fit.model!r} on {repr(zoo.corpus_of(fit)).strip('<>')}",
+        f"{fit.model!r}{mark} on {repr(zoo.corpus_of(fit)).strip('<>')}",
         findings=zoo.convergence_findings(fits),
         fits={"fit": fit},
         settings=zoo.provenance(fits, {}),
@@ -40,8 +40,12 @@ def summarize(fit: Any, *, figures: bool = True) -> Report:
             report.summary["Most productive affixes"] = shown.head(10)
         if convergence := fit.convergence():
             report.tables["convergence"] = convergence.table.rename_axis("quantity")
+        if zoo.is_sampled(fit):
             report.figures = {"traces": plot_traces(fit)} if figures else {}
             report.settings |= {"chains": len(fit.chains), "warmup": fit.warmup, "draws": fit.draws}
+    if mark:
+        report.summary = {caption + mark: table for caption, table in report.summary.items()}
+        report.tables = {name: t.assign(procedure="original") for name, t in report.tables.items()}
     report.summary["Convergence"] = zoo.convergence_table(fits)
     return report
 
@@ -54,7 +58,7 @@ def plot_traces(fit: Any) -> Figure:
         for axes, name in zip(grid[0], ("log_joint", "n_tables"), strict=True):
             for chain, values in enumerate(fit.posterior[name].to_numpy()):
                 axes.plot(values, linewidth=0.6, label=f"chain {chain}")
-            axes.set(xlabel="draw", title=name)
+            axes.set(xlabel="draw", title=name + (zoo.ORIGINAL if zoo.is_original(fit) else ""))
             axes.ticklabel_format(axis="y", style="plain", useOffset=False)
         figure.legend(handles=grid[0, 0].lines, loc="outside right upper")
     return figure

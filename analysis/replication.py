@@ -11,11 +11,12 @@ from ..datasets import registry
 from ..datasets.errors import InputError
 from ..datasets.files import PathLike, located, read_text, work_going_on, write_text
 from ..inference.parallel import announce
+from . import zoo
 from .derivation import derivation_report, held_out_novelty
 from .derivation.paper import derivation_markdown, novelty_markdown
 from .report import Report
 from .verbs import development, development_markdown, past_tense, past_tense_markdown
-from .verbs.paper import both_settings
+from .verbs.paper import both_procedures
 
 TITLE = "# Results"
 HEADINGS = {
@@ -27,12 +28,14 @@ HEADINGS = {
 INTRODUCTION = """\
 Each result of Timothy J. O'Donnell's *Productivity and Reuse in Language: A Bayesian Framework*
 stands here beside ours. The paper's corpora cannot be redistributed, so ours are open stand-ins,
-and nothing was tuned toward its figures. Rows marked "original" fix the discount at 0.5 and the
-concentration at 100; our defaults learn both. Either way π = 1 and the coins are Beta(0.5, 0.5), so
-full parsing and the DOP models have one row each. Brackets hold 95% intervals. The pages on
-[the past tense](past-tense.md) and [derivation](derivation.md) give the methods and the gaps.
+and nothing was tuned toward its figures. A plain row is under the defaults: the posterior, seated
+by token, with an open vocabulary and learned discounts and concentrations. Rows marked "original"
+follow [the original program's procedure](past-tense.md#the-original-procedure), and are not the
+posterior. Either way π = 1 and the coins are Beta(0.5, 0.5). Brackets hold 95% intervals. The pages
+on [the past tense](past-tense.md) and [derivation](derivation.md) give the methods and the gaps.
 
 One command writes this page. With `--only` it makes some sections again and keeps the others.
+With `--checkpoint FOLDER` it keeps every fit, and a later run goes on from those.
 
 ```sh
 wuglab replicate --page docs/results.md --childes BROWN --ratings RATINGS
@@ -45,7 +48,7 @@ verbs; both may be left out. TUBELEX is downloaded, unless `--folder` says where
 class Experiment(NamedTuple):
     """How to run one section, and how to write it up."""
 
-    run: Callable[[], Report]
+    run: Callable[[dict[str, Any]], Report]
     markdown: Callable[[Report], str]
     flags: str = ""
 
@@ -63,20 +66,23 @@ def replicate(
     """Run the experiments, and write each one's section of `page` as soon as it ends.
 
     With `out`, each experiment's tables and figures go to a folder there. `folder` holds TUBELEX.
-    The options are those of `inference.fit`.
+    The options are those of `inference.fit`. Each section has a subfolder of `checkpoint`, which
+    `compare`, `derivation` or `past_tense` can share, so that no fit is made twice.
     """
     asked = list(HEADINGS) if only is None else [only] if isinstance(only, str) else list(only)
     if unknown := set(asked) - HEADINGS.keys():
         raise InputError(f"there is no section {min(unknown)!r}; there are {', '.join(HEADINGS)}")
+    if fixed := sorted(options.keys() & {"seating", "vocabulary", "original"}):
+        raise InputError(f"the page has the defaults and the original procedure, so no {fixed[0]}")
     for path in (folder, childes, ratings):
         if path is not None and not located(path).exists():
             raise InputError("does not exist", path)
     options = {name: value for name, value in options.items() if value is not None}
-    sections, experiments = read_sections(page), _experiments(folder, childes, ratings, options)
+    sections, experiments = read_sections(page), _experiments(folder, childes, ratings)
     result = Report(f"Results in {page}", settings=options)
     for name in (name for name in HEADINGS if name in asked):
         announce(HEADINGS[name], options.get("progress", True))
-        report = experiments[name].run()
+        report = experiments[name].run(zoo.within(options, name))
         if any("interrupted" in finding for finding in report.findings):
             result.findings.append(
                 f"The run was interrupted, so {name} and the rest are as before."
@@ -121,28 +127,25 @@ def write_sections(page: PathLike, sections: Mapping[str, str]) -> None:
 
 
 def _experiments(
-    folder: PathLike | None,
-    childes: PathLike | None,
-    ratings: PathLike | None,
-    options: Mapping[str, Any],
+    folder: PathLike | None, childes: PathLike | None, ratings: PathLike | None
 ) -> dict[str, Experiment]:
-    def novelty() -> Report:
+    def novelty(options: dict[str, Any]) -> Report:
         corpus = registry.load("english-derivation-large", folder=folder)
         return held_out_novelty(None, corpus, **options)
 
     return {
         "past-tense": Experiment(
-            lambda: past_tense(both_settings(), ratings=ratings, **options),
+            lambda options: past_tense(both_procedures(), ratings=ratings, **options),
             past_tense_markdown,
             " --ratings RATINGS" if ratings else "",
         ),
         "development": Experiment(
-            lambda: development(both_settings(), childes, **options),
+            lambda options: development(both_procedures(), childes, **options),
             development_markdown,
             " --childes BROWN" if childes else "",
         ),
         "derivation": Experiment(
-            lambda: derivation_report(both_settings(), **options), derivation_markdown
+            lambda options: derivation_report(both_procedures(), **options), derivation_markdown
         ),
         "novelty": Experiment(novelty, novelty_markdown),
     }

@@ -2,7 +2,7 @@
 
 python benchmarks/past_tense.py --childes BROWN_FOLDER
 
-With --basins it weighs the fragment grammar's two basins on english-verbs instead.
+With --original it follows the original procedure on english-verbs instead, beside the posterior.
 """
 
 import argparse
@@ -12,11 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-
-from wuglab import datasets, models
-from wuglab.inference.trees import starts
-from wuglab.inference.trees.kernel import TreeKernel
+from wuglab import analysis, datasets, inference, models
 
 
 def seconds(*arguments: object) -> float:
@@ -32,20 +28,19 @@ def seconds(*arguments: object) -> float:
         return time.perf_counter() - start
 
 
-def basins() -> None:
-    """Each start's estimated log mass, after 1,000 iterations."""
-    corpus = datasets.load("english-verbs")
-    print("| Settings | Start | Log mass | Tables of V |\n|---|---|--:|--:|")
-    for name, settings in {"Learned": (), "Original": (0.5, 100)}.items():
-        kernel = TreeKernel(models.FragmentGrammar(*settings), corpus, corpus.grammar, "by_type")
-        for title, cuts in {"Store": starts.STORE_ALL, "Compute": starts.COMPUTE_ALL}.items():
-            rng = np.random.default_rng(0)
-            start = starts.Start(kernel, cuts, rng)
-            for iteration in range(1000):
-                start.state = kernel.step(start.state, rng, iteration)
-            start.weigh(rng)
-            tables = start.state.seats.restaurants["tables"][kernel.layout.keys.index("V")]
-            print(f"| {name} | {title} all | {start.mass:,.0f} | {tables:,} |", flush=True)
+def original(workers: int) -> None:
+    """What the fragment grammar stores as the original procedure goes on, and in the posterior."""
+    model, corpus = models.FragmentGrammar(), datasets.load("english-verbs")
+    runs = {
+        f"Original, sweep {n:,}": dict(original=True, warmup=n - 1, draws=1) for n in (12, 1000)
+    }
+    runs |= {"Original, by default": {"original": True}, "The posterior": {}}
+    print("| Run | Tables of `V` | P(*wugged*) |\n|---|--:|--:|")
+    for name, options in runs.items():
+        fit = inference.fit(model, corpus, keep=32, workers=workers, **options)
+        tables = fit.posterior["tables"].sel(restaurant="V").mean().item()
+        regular = analysis.wug_test(fit).set_index("inflection").loc["ed", "probability"]
+        print(f"| {name} | {tables:,.0f} | {regular:.3f} |", flush=True)
 
 
 def main() -> None:
@@ -53,10 +48,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--childes", type=Path, help="English transcripts: a folder or an archive")
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--basins", action="store_true")
+    parser.add_argument("--original", action="store_true")
     arguments = parser.parse_args()
-    if arguments.basins:
-        basins()
+    if arguments.original:
+        original(arguments.workers)
         return
     jobs = {f"`wuglab past-tense --seed {s}`": ["past-tense", "--seed", s] for s in range(3)}
     if arguments.childes:

@@ -9,7 +9,25 @@ import typer
 
 from .common import Run, note
 
-Seating = Annotated[str, typer.Option(help="by_type or by_token.")]
+Seating = Annotated[
+    str | None,
+    typer.Option(
+        help="by_token, the posterior; or by_type, where all tokens of a word share one analysis.",
+        show_default="by_token",
+    ),
+]
+Vocabulary = Annotated[
+    str | None,
+    typer.Option(help="open, so that a stem can be new; or closed.", show_default="open"),
+]
+Original = Annotated[
+    bool,
+    typer.Option(
+        "--original",
+        help="Follow the original program, not the posterior: by type, closed, a = 0.5, b = 100, "
+        "and a set number of sweeps from computing every word.",
+    ),
+]
 Discount = Annotated[float | None, typer.Option(help="Fix the discount.", show_default="learned")]
 Concentration = Annotated[
     float | None, typer.Option(help="Fix the concentration.", show_default="learned")
@@ -47,7 +65,17 @@ class Settings:
 class SeatedRun(Run):
     """The options of a sampler on trees."""
 
-    seating: Seating = "by_type"
+    seating: Seating = "by_token"
+    vocabulary: Vocabulary = "open"
+
+
+@dataclass
+class GrammarRun(SeatedRun):
+    """The same with `--original`, which must know whether the other two were given."""
+
+    seating: Seating = None
+    vocabulary: Vocabulary = None
+    original: Original = False
 
 
 def note_fitting(theories: Iterable[Any], data: object) -> None:

@@ -28,7 +28,8 @@ def suffix_competition(
     """The chance of `suffix` rather than `rival` on a made-up stem, bare or after another suffix.
 
     So it compares *wugability* with *wugableness*, and *wugity* with *wugness*. `types` and
-    `rival_types` count the corpus's words of each kind.
+    `rival_types` count the corpus's words of each kind. In an open vocabulary the chance is
+    undefined where the stem's category has no stems at all.
     """
     corpus = next(iter(fits.values())).corpus
     rules = {name: rule for rule, name in corpus.grammar.affixes.items() if suffix_name(rule)}

@@ -120,7 +120,7 @@ def _measure(
     published: Published | Iterable[Published],
     options: Mapping[str, Any],
 ) -> tuple[Report, dict[str, Any]]:
-    models = zoo.named(models)
+    models = zoo.named(models, options.get("original", False))
     corpus = comparison.corpus_for(models, corpus)
     observed = baayen(corpus)
     compared, scope = comparison.compared_affixes(observed)

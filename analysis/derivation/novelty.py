@@ -11,7 +11,6 @@ from ...datasets import registry
 from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
 from ...datasets.grammar import affix_name
-from ...models.affix_grammar import AffixGrammar
 from ...models.base import require_whole
 from .. import comparison, zoo
 from ..affixes import productivity
@@ -22,7 +21,6 @@ from .scoring import ALL_SIZES, score_table, variant_table
 from .zipf_mandelbrot import fit_zipf_mandelbrot
 
 ZIPF = "finite Zipf-Mandelbrot"
-BY_TOKEN = "{} by token"
 
 
 class _Trial(NamedTuple):
@@ -39,7 +37,6 @@ def held_out_novelty(
     corpus: Corpus | None = None,
     sample_sizes: Iterable[int] | None = None,
     *,
-    seating: str | None = None,
     figures: bool = True,
     seed: int = 0,
     **options: Any,
@@ -47,11 +44,12 @@ def held_out_novelty(
     """Score each model's P(novel | affix), Baayen's P and a finite Zipf-Mandelbrot model.
 
     The defaults are the whole zoo on `english-derivation-large`, at `SIZES`; a smaller corpus
-    gives samples of 2%, 6% and 20%. With no `seating`, all are seated by type, and an affix grammar
-    by token as well. The other options are those of `inference.fit`.
+    gives samples of 2%, 6% and 20%. With `original`, the default is the five theories. The
+    options are those of `inference.fit`, and `checkpoint` is a folder.
     """
-    theories = zoo.named(zoo.theories(zoo.NAMES) if models is None else models)
-    theories = {name: getattr(item, "model", item) for name, item in theories.items()}
+    original, options = options.get("original", False), {**options, "seed": seed}
+    usual = zoo.FIVE if original else zoo.NAMES
+    theories = zoo.unfitted(zoo.theories(usual) if models is None else models, original)
     if clash := theories.keys() & {BAAYEN, ZIPF}:
         raise InputError(f"{min(clash)!r} is the name of a rival; give the model another")
     corpus = registry.load("english-derivation-large") if corpus is None else corpus
@@ -62,7 +60,7 @@ def held_out_novelty(
     stopped = []
     for size, (sample, rates) in samples.items():
         try:
-            trials[size] = _trial(theories, sample, rates, seating, {"seed": seed, **options})
+            trials[size] = _trial(theories, sample, rates, zoo.within(options, f"sample-{size}"))
         except KeyboardInterrupt:
             if not trials:
                 raise
@@ -77,6 +75,7 @@ def held_out_novelty(
         findings=[
             *_findings(tables, half),
             *(f"At {size:,} tokens: {line}" for size, t in trials.items() for line in t.findings),
+            *[zoo.NOT_THE_POSTERIOR] * any(map(zoo.is_original, theories.values())),
             *stopped,
         ],
         unfinished=stopped,
@@ -86,15 +85,8 @@ def held_out_novelty(
         settings={
             "data": repr(corpus).strip("<>"),
             "checksum": corpus.checksum,
-            "models": ", ".join(map(repr, theories.values())),
             "sample_sizes": list(trials),
-            "seating": seating or "by_type, and an affix grammar by_token too",
-            "seed": seed,
-            **{
-                k: v
-                for k, v in options.items()
-                if v is not None and k not in ("progress", "workers")
-            },
+            **zoo.planned_provenance(theories, options),
         },
     )
 
@@ -149,21 +141,12 @@ def _draw(corpus: Corpus, size: int, seed: int) -> tuple[Corpus, pd.DataFrame]:
 
 
 def _trial(
-    theories: Mapping[str, Any],
-    sample: Corpus,
-    rates: pd.DataFrame,
-    seating: str | None,
-    options: Mapping[str, Any],
+    theories: Mapping[str, Any], sample: Corpus, rates: pd.DataFrame, options: Mapping[str, Any]
 ) -> _Trial:
     # Only the chain's own record is read, so states for prediction need not be kept.
     options = {"keep": 1, **options}
-    fits = zoo.fit_all(theories, sample, seating=seating or "by_type", **options)
-    findings = zoo.convergence_findings(fits)
-    again = {BY_TOKEN.format(n): m for n, m in theories.items() if isinstance(m, AffixGrammar)}
-    again = again if seating is None else {}
-    if again:
-        by_token = zoo.fit_all(again, sample, seating="by_token", **options)
-        fits, findings = fits | by_token, findings + zoo.convergence_findings(by_token)
+    fits = zoo.fit_all(theories, sample, **options)
+    findings = [line for line in zoo.convergence_findings(fits) if line != zoo.NOT_THE_POSTERIOR]
     scored = rates[rates["scored"]]
     predictions = {name: own.to_frame("predicted") for name, own in _rivals(sample, scored).items()}
     for name, fit in fits.items():

@@ -57,7 +57,7 @@ def suffix_ordering(
 
 def positions(fit: GrammarFit) -> Positions:
     """Exact for each kept draw of a built-in theory."""
-    names, suffix_of_rule = _suffixes(fit.grammar)
+    names, suffix_of_rule = _suffixes(fit.grammar.with_unheard)
     if fit.kernel == GENERIC:
         masses = _sampled_masses(fit, names)[None]
     else:

@@ -6,7 +6,8 @@ import pandas as pd
 
 from ..intervals import with_interval
 from ..report import Report
-from ..verbs.paper import ORIGINAL, markdown_table
+from ..verbs.paper import markdown_table
+from ..zoo import ORIGINAL
 from .experiment import MEASURE_NAMES, competition_summary, cue_summary, extremes
 from .gold import BAAYEN
 from .novelty import score_summary, variant_summary
@@ -43,7 +44,7 @@ than the paper's."""
 
 
 def derivation_markdown(report: Report) -> str:
-    """From a `derivation_report` on the five theories, under both settings."""
+    """From a `derivation_report` on the five theories, under both procedures."""
     tables = report.tables
     pearson = tables["correlations"].query("method == 'pearson'")
     table_2 = [

@@ -15,15 +15,17 @@ from ...datasets.wug_ratings import read_wug_ratings
 from .. import zoo
 from ..intervals import with_interval
 from ..report import Report
-from .choices import MADE_UP, REGULAR, Cell, attested_cells, estimate, outcomes, weightings
-from .runs import (
-    ADULT_RUN,
-    Source,
-    adult_corpus,
-    by_chain,
-    fit_quietly,
-    run_options,
+from .choices import (
+    MADE_UP,
+    REGULAR,
+    Cell,
+    attested_cells,
+    estimate,
+    heard_endings,
+    outcomes,
+    weightings,
 )
+from .runs import Source, adult_corpus, by_chain, fit_quietly, run_options
 from .wugs import NO_PHONOLOGY, SHOWN_VERBS, as_lemmas, blocking, rating_correlations, wug_test
 
 TEST_SETS = ("irregular", "regular", "unattested", "attested")
@@ -59,7 +61,7 @@ def past_tense(
     for cell in cells:
         slots[cell.slot] += cell.tokens
     cells += [Cell(MADE_UP, slot, (REGULAR,), tokens) for slot, tokens in slots.items()]
-    options = run_options(ADULT_RUN, options)
+    options = run_options(options)
     fits = fit_quietly(theories, corpus, **options)
 
     accuracy, by_verb, draws = _score(fits, cells)
@@ -160,8 +162,10 @@ def _add_ratings(report: Report, fits: Mapping[str, Any], ratings: pd.DataFrame)
     correlations, forms = rating_correlations(fits, ratings)
     report.tables |= {"rating-correlations": correlations, "ratings": forms}
     report.summary[RATINGS] = wide(correlations[correlations["measure"] == "rating"], "forms", "r")
-    if unheard := int((forms["probability"].to_numpy()[: len(ratings)] == 0).sum()):
+    known = {ending.leaves[0] for ending in heard_endings(next(iter(fits.values())), "PAST")}
+    if unheard := int((~ratings["inflection"].isin(known)).sum()):
         report.findings.append(
             f"Of the {len(ratings)} rated forms, {unheard} are spelled with a change that no past "
-            "in the corpus has, and so have probability zero."
+            "in the corpus has. Each gets the whole chance of a new class, which is zero in a "
+            "closed vocabulary."
         )

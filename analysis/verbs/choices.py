@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 REGULAR = REGULAR_CLASS["PAST"]
 MADE_UP = "(made up)"
 """Stands for every stem that a fit has not heard, since it cannot tell them apart."""
+UNHEARD = "(unheard)"
+"""Stands for every class that a slot has not been heard with, in an open vocabulary."""
 SCORES_PER_BATCH = 8_000_000
 
 
@@ -88,19 +90,21 @@ def attested_cells(corpus: Corpus) -> list[Cell]:
 
 def class_chances(fit: GrammarFit, lemmas: Sequence[str], slot: str) -> tuple[list[str], Floats]:
     """The slot's classes, and P(class | stem, slot) by draw, lemma and class."""
-    if not (endings := _endings(fit, slot)):
+    if not (endings := heard_endings(fit, slot)):
         raise InputError(f"the fit has heard no verb in the slot {slot}")
+    new = (Tree(slot, [UNHEARD]),) if fit.grammar.open else ()
+    endings += new
     unheard = Tree("STEM", [MADE_UP])
     given = (Tree("STEM", [lemma]) for lemma in lemmas)
     stems = [stem if stem in fit.grammar.index else unheard for stem in given]
 
     def score(batch: Sequence[Tree], made_up: bool) -> dict[Tree, Floats]:
         trees = _all_forms(tuple(batch), endings)
-        scores = fit.state_log_probs(trees, batch if made_up else ())
+        scores = fit.state_log_probs(trees, (*batch, *new) if made_up else new)
         by_stem = scores.reshape(len(scores), len(batch), -1).swapaxes(0, 1)
         return dict(zip(batch, softmax(by_stem, axis=2), strict=True))
 
-    # The made-up stem is scored apart, because its extra rule would change the others' chances.
+    # The made-up stem is scored apart, since a closed vocabulary would gain a rule by it.
     scored = score([unheard], True) if unheard in stems else {}
     if heard := [stem for stem in dict.fromkeys(stems) if stem != unheard]:
         scored |= score(heard, False)
@@ -115,11 +119,14 @@ def _all_forms(stems: tuple[Tree, ...], endings: tuple[Tree, ...]) -> list[Tree]
 
 
 def outcomes(fits: Mapping[str, GrammarFit], cells: Sequence[Cell]) -> dict[str, Outcomes]:
-    """How well each fit inflects each cell, against every class that it has heard in the slot."""
+    """How well each fit inflects each cell, against every other class of the slot.
+
+    A right class that a fit has not heard is given the whole chance that a class is new.
+    """
     sums = {name: np.zeros((3, fit.n_states, len(cells))) for name, fit in fits.items()}
     for slot in PAST_SLOTS:
         own = [at for at, cell in enumerate(cells) if cell.slot == slot]
-        each = max(f.n_states * len(_endings(f, slot)) for f in fits.values())
+        each = max(f.n_states * len(heard_endings(f, slot)) for f in fits.values())
         size = max(1, SCORES_PER_BATCH // max(1, each))
         for batch in (own[start : start + size] for start in range(0, len(own), size)):
             # The fits take a batch in turn, while its trees are still cached.
@@ -136,12 +143,16 @@ def _sums(fit: GrammarFit, cells: Sequence[Cell], slot: str) -> list[Floats]:
     """By draw and cell, the chances of a right class, of a wrong one, and of a wrong -ed."""
     classes, chances = class_chances(fit, [cell.lemma for cell in cells], slot)
     is_right = np.array([[name in cell.right for name in classes] for cell in cells])
+    if fit.grammar.open:
+        is_right[:, -1] = ~is_right.any(axis=1)
     masks = (is_right, ~is_right, ~is_right & (np.array(classes) == REGULAR))
     return [np.einsum("dvc,vc->dv", chances, 1.0 * mask) for mask in masks]
 
 
-def _endings(fit: GrammarFit, slot: str) -> tuple[Tree, ...]:
-    return tuple(rule for rule in fit.grammar.rules if rule.label == slot)
+def heard_endings(fit: GrammarFit, slot: str) -> tuple[Tree, ...]:
+    """The slot's classes that a fit tells apart: its corpus's, or all of a closed grammar's."""
+    grammar = fit.corpus.grammar if fit.grammar.open else fit.grammar
+    return grammar.expansions.get(slot, ())
 
 
 def weightings(cells: Iterable[Cell]) -> Mapping[str, Floats]:

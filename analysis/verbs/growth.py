@@ -16,7 +16,6 @@ from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError
 from ...datasets.tree import Tree
 from ...datasets.verbs import Verbs, overregularizations
-from ...inference.fits import Fit
 from ...inference.parallel import progress_bar, run_jobs
 from ...models.base import require_whole
 from .. import zoo
@@ -31,7 +30,7 @@ from .choices import (
     outcomes,
     weightings,
 )
-from .runs import MONTHLY_RUN, Source, as_verbs, by_chain, fit_quietly, run_options
+from .runs import Source, as_verbs, by_chain, fit_quietly, run_options
 from .u_shape import u_shape
 
 MONTHS = range(18, 61)
@@ -64,17 +63,16 @@ def development(
 
     `source` is a CHILDES folder or archive, or what was read from one. Given a `Corpus`, or by
     default `english-verbs`, every month is a sample of that. The options are those of
-    `inference.fit`. After Ctrl-C, the report has the months that were finished.
+    `inference.fit`, and `checkpoint` is a folder. After Ctrl-C, the report has the months that
+    were finished.
     """
-    theories = {n: m.model if isinstance(m, Fit) else m for n, m in zoo.named(models).items()}
-    if options.get("checkpoint") is not None:
-        raise InputError("development makes a fit for each month, and takes no checkpoint")
+    theories = zoo.unfitted(models, options.get("original", False))
     ages = _as_months(months)
     data = registry.load("english-verbs") if source is None else source
     data = data if isinstance(data, Corpus) else as_verbs(data)
     samples = monthly_samples(data, ages, tokens, seed)
     stages, heard = _stages(samples, data if isinstance(data, Corpus) else data.corpus("adult"))
-    options = run_options(MONTHLY_RUN, options) | {"seed": seed}
+    options = run_options(options) | {"seed": seed}
 
     results: list[dict[str, pd.DataFrame]] = []
     try:
@@ -96,6 +94,8 @@ def development(
     if isinstance(data, Verbs):
         tables["children"] = children = children_rates(data, range(ages[0], ages[-1] + 1))
         findings.append(_children_finding(children))
+    if any(map(zoo.is_original, theories.values())):
+        findings.append(zoo.NOT_THE_POSTERIOR)
     last_month, last, _ = stages[len(results) - 1]
     report = Report(
         f"The past tense from {stages[0][0]} to {last_month} months: "
@@ -107,10 +107,9 @@ def development(
         settings={
             "data": repr(last).strip("<>"),
             "checksum": last.checksum,
-            "models": ", ".join(map(repr, theories.values())),
             "months": _listed(samples),
             "tokens": tokens,
-            **options,
+            **zoo.planned_provenance(theories, options),
         },
     )
     if figures:
@@ -197,6 +196,7 @@ def _test(
 ) -> dict[str, pd.DataFrame]:
     """One month's rows of the tables."""
     month, corpus, cells = stage
+    options = zoo.within(options, f"month-{month}")
     fits = fit_quietly(theories, corpus, **options, workers=1, progress=False)
     curves, verbs = [], []
     tested = [*cells, Cell(MADE_UP, "PAST", (REGULAR,), 0)]

@@ -1,4 +1,4 @@
-"""The paper's results beside ours, under the original settings and the defaults, as Markdown."""
+"""The paper's results beside ours, under the defaults and the original procedure, as Markdown."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ ORIGINAL_SETTINGS = {
     "rule_prior": 1,
     "grow_prior": (0.5, 0.5),
 }
-ORIGINAL = " (original)"
 
 TABLE_1 = pd.DataFrame.from_dict(
     {
@@ -33,33 +32,23 @@ TABLE_1 = pd.DataFrame.from_dict(
 )
 """O'Donnell's Table 1, where the models are MDPCFG, AG, DOP1, GDMN and FG."""
 
-_SETTINGS_NOTE = (
-    'Rows marked "original" fix a = 0.5 and b = 100, which the defaults learn. Both have π = 1 and '
-    "Beta(0.5, 0.5) coins, so full parsing and the DOP models are the same under both."
-)
-
 
 def original_theories() -> list[Any]:
-    """The five theories under the original settings."""
+    """The five theories with the original settings. `original=True` adds the procedure."""
     return zoo.theories(zoo.FIVE, **ORIGINAL_SETTINGS)
 
 
-def both_settings() -> dict[str, Any]:
-    """The five theories, each followed by its original form if that differs."""
-    models = {}
-    for default, original in zip(zoo.theories(), original_theories(), strict=True):
-        models[default.name] = default
-        if original.to_json() != default.to_json():
-            models[default.name + ORIGINAL] = original
-    return models
+def both_procedures() -> list[Any]:
+    """Each of the five theories, under the defaults and then by the original procedure."""
+    return [item for model in zoo.theories() for item in (model, zoo.Original(model))]
 
 
 def past_tense_markdown(source: Source | Report = None, **options: Any) -> str:
     """Table 1 beside ours. It takes the arguments of `past_tense`, or a report of that."""
     if not isinstance(report := source, Report):
-        report = adult.past_tense(both_settings(), report, figures=False, **options)
+        report = adult.past_tense(both_procedures(), report, figures=False, **options)
     ours = report.summary[adult.CORRECT_BY_TOKEN]
-    paper = TABLE_1.reindex(ours.index.str.removesuffix(ORIGINAL)).set_axis(ours.index)
+    paper = TABLE_1.reindex(ours.index.str.removesuffix(zoo.ORIGINAL)).set_axis(ours.index)
     columns = {}
     for verbs in ours:
         if verbs in paper:
@@ -75,7 +64,7 @@ def past_tense_markdown(source: Source | Report = None, **options: Any) -> str:
 def development_markdown(source: Source | Report = None, **options: Any) -> str:
     """Our Figure 6 in numbers. It takes the arguments of `development`, or a report of that."""
     if not isinstance(report := source, Report):
-        report = growth.development(both_settings(), report, figures=False, **options)
+        report = growth.development(both_procedures(), report, figures=False, **options)
     paper = (
         "The paper drew on all of CHILDES that had morphology and ages, and prints curves without "
         "numbers. There, only the fragment grammar overregularizes at a low rate above zero, and "
@@ -85,7 +74,7 @@ def development_markdown(source: Source | Report = None, **options: Any) -> str:
 
 
 def _page(report: Report, paper: str, tables: dict[str, pd.DataFrame]) -> str:
-    parts = [f"{report.title}. {paper} {_SETTINGS_NOTE}"]
+    parts = [f"{report.title}. {paper}"]
     for caption, table in tables.items():
         parts += [f"{caption}:", markdown_table(table)]
     return "\n\n".join([*parts, "\n".join(f"- {finding}" for finding in report.findings)]) + "\n"

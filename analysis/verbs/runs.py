@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 Source = Corpus | Verbs | Speech | PathLike | None
 """Verb trees, tagged speech, or the path of any; None stands for `english-verbs`."""
 
-ADULT_RUN = {"warmup": 40, "keep": 32}
-MONTHLY_RUN = {"warmup": 20, "keep": 32}
+KEPT = 32
+"""Draws of each chain to predict from. Each scores every verb with every class, which is costly."""
 
 
-def run_options(defaults: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options of `inference.fit` that were given, over an experiment's own."""
-    return {**defaults, **{name: value for name, value in options.items() if value is not None}}
+def run_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `inference.fit` that were given, and how many draws to keep."""
+    return {"keep": KEPT, **{name: value for name, value in options.items() if value is not None}}
 
 
 def as_verbs(source: Verbs | Speech | PathLike) -> Verbs:

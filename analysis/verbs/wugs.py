@@ -25,7 +25,7 @@ from .choices import (
     outcomes,
     right_classes,
 )
-from .runs import ADULT_RUN, Source, adult_corpus, run_options
+from .runs import Source, adult_corpus, run_options
 
 SHOWN_VERBS = ("go", "walk", "wug")
 NO_PHONOLOGY = (
@@ -45,7 +45,8 @@ def wug_test(
     """The probability of each inflection class for any verbs, most probable first.
 
     `models` is a fit or a model, or several. A row has the model, lemma, slot, inflection,
-    `heard` (that form's tokens) and `probability` with its 95% interval.
+    `heard` (that form's tokens) and `probability` with its 95% interval. In an open vocabulary,
+    the inflection "(unheard)" stands for all classes that the slot has not been heard with.
     """
     lemmas, slot = as_lemmas(verbs), _as_slot(slot)
     fits, tables = _fits(models, source, options), []
@@ -110,7 +111,7 @@ def rating_correlations(
 
     `ratings` is a file that `read_wug_ratings` reads, or its result. Correlations run over all
     forms, the regular ones and the irregular ones. They are undefined where a model gives all
-    forms one probability. A class that a fit has never heard has probability zero.
+    forms one probability. A class that a fit has never heard has the whole chance of a new one.
     """
     rated = ratings if isinstance(ratings, pd.DataFrame) else read_wug_ratings(ratings)
     rated = rated.reset_index(drop=True)
@@ -154,11 +155,11 @@ def _as_slot(slot: str) -> str:
 def _fits(models: Any, source: Source, options: dict[str, Any]) -> dict[str, Any]:
     theories = zoo.named(models)
     corpus, _ = adult_corpus(theories, source)
-    return zoo.fit_all(theories, corpus, **run_options(ADULT_RUN, options))
+    return zoo.fit_all(theories, corpus, **run_options(options))
 
 
 def _likeliest_analysis(fit: Any, cell: Cell) -> str:
     tree = Inflected(cell.lemma, cell.slot, cell.right[0]).tree
-    if list(tree.subtrees())[-1] not in fit.grammar.index:
+    if list(tree.subtrees())[-1] not in fit.grammar.index and not fit.grammar.open:
         return ""
     return next(iter(fit.analyses(tree, made_up=True)["analysis"]), "")

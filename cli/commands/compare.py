@@ -10,7 +10,7 @@ def command(
     trees: Trees,
     models: grammar.Models = None,
     settings: grammar.Settings,
-    run: grammar.SeatedRun,
+    run: grammar.GrammarRun,
     checkpoint: grammar.Checkpoint = None,
     out: Out = None,
 ) -> None:

@@ -21,7 +21,7 @@ def command(
     models: grammar.Models = None,
     published: Published = None,
     settings: grammar.Settings,
-    run: grammar.SeatedRun,
+    run: grammar.GrammarRun,
     checkpoint: grammar.Checkpoint = None,
     out: Out = None,
 ) -> None:

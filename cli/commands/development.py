@@ -1,7 +1,7 @@
 """`wuglab development`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -23,7 +23,8 @@ def command(
     tokens: Annotated[int, typer.Option(min=1, help="Verb tokens heard each month.")] = 1000,
     models: grammar.Models = None,
     settings: grammar.Settings,
-    run: grammar.SeatedRun,
+    run: grammar.GrammarRun,
+    checkpoint: grammar.Checkpoint = None,
     out: Out = None,
 ) -> None:
     """Follow each theory's past tense month by month, beside the children's own errors."""
@@ -34,7 +35,5 @@ def command(
     grammar.note_fitting(theories, path or "english-verbs")
     months = range(first_month, last_month + 1)
     source = path and (data_set(path, Corpus) or path)
-    report = development(
-        theories, source, months=months, tokens=tokens, figures=out is not None, **vars(run)
-    )
-    emit(report, out)
+    options: dict[str, Any] = dict(vars(run), checkpoint=checkpoint, figures=out is not None)
+    emit(development(theories, source, months=months, tokens=tokens, **options), out)

@@ -14,7 +14,7 @@ def command(
     trees: Trees,
     model: Annotated[str, typer.Option(help=f"{grammar.MODEL_NAMES}.")] = "fragment-grammar",
     settings: grammar.Settings,
-    run: grammar.SeatedRun,
+    run: grammar.GrammarRun,
     checkpoint: grammar.Checkpoint = None,
     out: Out = None,
 ) -> None:

@@ -7,7 +7,7 @@ import typer
 
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
-from ..common import Out, Run, emit
+from ..common import Out, emit
 from ..tree_options import Columns, Counts, Trees
 
 LARGE = "english-derivation-large"
@@ -28,10 +28,6 @@ Models = Annotated[
     list[str] | None,
     typer.Option("--model", help=f"{grammar.MODEL_NAMES}. Repeatable.", show_default="all"),
 ]
-Seating = Annotated[
-    str | None,
-    typer.Option(help="by_type or by_token.", show_default="by type; the affix grammar both ways"),
-]
 
 
 def command(
@@ -42,8 +38,8 @@ def command(
     folder: Folder = None,
     sizes: Sizes = None,
     models: Models = None,
-    seating: Seating = None,
-    run: Run,
+    run: grammar.GrammarRun,
+    checkpoint: grammar.Checkpoint = None,
     out: Out = None,
 ) -> None:
     """Score theories and Baayen's P by how often each affix forms new words in held-out text."""
@@ -51,7 +47,7 @@ def command(
     from ...analysis.derivation import held_out_novelty
     from ...datasets import registry
 
-    theories = zoo.theories(models or zoo.NAMES)
+    theories = zoo.theories(models or (zoo.FIVE if run.original else zoo.NAMES))
     if counts is None and columns is None and str(file or LARGE) == LARGE:
         corpus = registry.load(LARGE, folder=folder)
     elif folder is not None:
@@ -59,5 +55,5 @@ def command(
     else:
         corpus = Trees(file, counts, columns).read()
     grammar.note_fitting(theories, corpus)
-    options = vars(run) | {"figures": out is not None}
-    emit(held_out_novelty(theories, corpus, sizes, seating=seating, **options), out)
+    options = vars(run) | {"checkpoint": checkpoint, "figures": out is not None}
+    emit(held_out_novelty(theories, corpus, sizes, **options), out)

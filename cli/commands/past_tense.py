@@ -42,7 +42,7 @@ def command(
     ] = None,
     models: grammar.Models = None,
     settings: grammar.Settings,
-    run: grammar.SeatedRun,
+    run: grammar.GrammarRun,
     checkpoint: grammar.Checkpoint = None,
     out: Out = None,
 ) -> None:

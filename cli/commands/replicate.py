@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..common import Draws, Seed, Warmup, Workers, emit
+from ..grammar_options import Checkpoint
 from .novelty import Folder
 
 Page = Annotated[
@@ -39,6 +40,7 @@ def command(
     draws: Draws = None,
     seed: Seed = 0,
     workers: Workers = None,
+    checkpoint: Checkpoint = None,
     out: Out = Path("results/replicate"),
 ) -> None:
     """Run every experiment of "Productivity and Reuse", and set its results beside the paper's."""
@@ -56,5 +58,6 @@ def command(
         draws=draws,
         seed=seed,
         workers=workers,
+        checkpoint=checkpoint,
     )
     emit(report, None)

@@ -50,7 +50,7 @@ def test_zipf_mandelbrot_recovers_its_own_population(alpha):
 def test_scores_follow_from_the_predictions(report):
     scores = report.tables["scores"].set_index(["half", "model", "sample"])
     groups = report.tables["predictions"].groupby(["half", "model", "sample"])
-    assert len(groups) == 2 * 5 * 2
+    assert len(groups) == 2 * 4 * 2
     for key, own in groups:
         error = np.log(own["predicted"] / own["observed"]).abs().mean()
         rho = spearmanr(own["predicted"], own["observed"]).statistic
@@ -67,8 +67,9 @@ def test_scores_follow_from_the_predictions(report):
 
 
 def test_the_affix_grammar_foresees_new_words_far_better_than_full_parsing(report):
+    assert (report.settings["seating"], report.settings["vocabulary"]) == ("by_token", "open")
     errors = report.tables["scores"].query("sample == 'all'").groupby("model")["error"].mean()
-    assert errors["AffixGrammar by token"] < errors["FullParsing"] / 3
+    assert errors["AffixGrammar"] < errors["FullParsing"] / 3
 
 
 def test_an_affix_with_no_hapax_gets_half_a_hapax_or_is_left_out():

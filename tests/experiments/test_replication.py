@@ -25,7 +25,7 @@ def test_sections_are_made_again_and_the_others_kept(zipf_corpus, tmp_path, monk
     assert sections["development"] == "Kept."
     assert "| FragmentGrammar (original) | 0.907 |" in sections["derivation"]
     assert "NOT converged" in sections["derivation"]
-    assert "AffixGrammar by token" in sections["novelty"]
+    assert "| AffixGrammar |" in sections["novelty"]
     assert sections["novelty"].endswith("--only novelty --chains 1 --warmup 3 --draws 4 --seed 0`.")
     assert (tmp_path / "novelty").is_dir()
 

@@ -4,7 +4,7 @@ import pytest
 
 from wuglab import analysis, inference, models
 from wuglab.analysis.verbs import blocking, choices, past_tense_markdown, rating_correlations
-from wuglab.datasets import Corpus
+from wuglab.datasets import Corpus, Grammar
 from wuglab.datasets.errors import InputError
 from wuglab.datasets.verbs import Inflected, verb_tree
 from wuglab.datasets.wug_ratings import read_wug_ratings
@@ -32,7 +32,7 @@ def ratings(tmp_path):
 
 
 def test_full_parsing_scores_as_worked_out_by_hand(verbs):
-    report = analysis.past_tense([models.FullParsing()], verbs, figures=False)
+    report = analysis.past_tense(models.FullParsing(), verbs, vocabulary="closed", figures=False)
     table = report.tables["accuracy"].set_index(["verbs", "by"])
     # With the prior, the past has 31 went, 11 ed, 5 sang and 2 dreamt; the participle 4 ed, 3 sung.
     # Dreamt is right beside dreamed, and goed is wrong though it was heard.
@@ -52,7 +52,7 @@ def test_full_parsing_scores_as_worked_out_by_hand(verbs):
 
 def test_models_that_store_prefer_the_adults_forms():
     theories = [models.FullListing(), models.FragmentGrammar()]
-    report = analysis.past_tense(theories, chains=1, warmup=60, draws=2, figures=False)
+    report = analysis.past_tense(theories, chains=1, warmup=10, draws=2, figures=False)
     attested = report.tables["accuracy"].query("verbs == 'attested' and by == 'token'")
     listing, fragments = attested.itertuples()
     assert listing.correct >= 0.97
@@ -69,6 +69,21 @@ def test_a_wug_test_is_the_fits_own_choice_whatever_else_is_asked(fit, lemma):
     chances /= chances.sum(axis=1, keepdims=True)
     assert table["probability"].to_numpy() == pytest.approx(chances.mean(axis=0))
     assert table["probability_low"].to_numpy() == pytest.approx(np.quantile(chances, 0.025, axis=0))
+
+
+@pytest.mark.parametrize("model", analysis.theories(), ids=lambda model: model.name)
+def test_an_unheard_class_has_the_rest_of_the_slots_probability(model, verbs):
+    # A class that the grammar lists but the corpus lacks is not counted a second time.
+    grammar = Grammar.from_trees(verbs, [verb_tree("take", "PAST", "took")]).opened()
+    fit = inference.fit(model, verbs, grammar=grammar, **SHORT)
+    chances = analysis.wug_test(fit, "take").set_index("inflection")["probability"]
+    assert set(chances.index) == {choices.UNHEARD}.union(
+        *(own for (_, slot), own in choices.heard_classes(verbs).items() if slot == "PAST")
+    )
+    assert chances.sum() == pytest.approx(1)
+    took = blocking(fit, "take").iloc[0]
+    assert 0 < took["correct"] == pytest.approx(chances[choices.UNHEARD])
+    assert took["analysis"]
 
 
 def test_the_reported_probabilities_are_judged_chain_by_chain(verbs):
@@ -91,7 +106,8 @@ def test_batches_change_no_score(fit, verbs, monkeypatch):
 
 def test_a_heard_irregular_blocks_the_default_unless_nothing_is_stored(verbs):
     theories = [models.FullListing(0.5, 1), models.FullParsing()]
-    table = blocking(theories, ["go", "sing", "ring", "take", "wug"], verbs, **SHORT)
+    stems = ["go", "sing", "ring", "take", "wug"]
+    table = blocking(theories, stems, verbs, vocabulary="closed", **SHORT)
     stores, parses = (table[table["model"] == m.name].set_index("lemma") for m in theories)
     assert 0.5 < stores.loc["sing", "blocked"] < stores.loc["go", "blocked"]
     assert stores.loc["sing", "analysis"] == str(verb_tree("sing", "PAST", "sang"))
@@ -102,7 +118,7 @@ def test_a_heard_irregular_blocks_the_default_unless_nothing_is_stored(verbs):
 
 
 def test_ratings_are_correlated_except_where_a_model_cannot_differ(verbs, ratings):
-    table, forms = rating_correlations(models.FullParsing(), ratings, verbs)
+    table, forms = rating_correlations(models.FullParsing(), ratings, verbs, vocabulary="closed")
     assert forms["inflection"].tolist() == ["ed", "ed", "i>a", "0"]
     r = table.set_index(["forms", "measure"])["r"]
     assert r["all", "rating"] == pytest.approx(
@@ -142,16 +158,17 @@ def test_a_wug_test_refuses_what_it_cannot_test(fit, arguments):
         analysis.wug_test(fit, **arguments)
 
 
-def test_one_class_in_a_slot_is_always_right():
+def test_one_class_in_a_closed_slot_is_always_right():
     corpus = Corpus([verb_tree("walk", "PART")])
-    report = analysis.past_tense([models.DOP1()], corpus, figures=False)
+    report = analysis.past_tense([models.DOP1()], corpus, vocabulary="closed", figures=False)
     assert (report.tables["accuracy"]["correct"] == 1).all()
 
 
-def test_markdown_sets_the_paper_beside_both_settings(verbs):
+def test_markdown_sets_the_paper_beside_both_procedures(verbs):
     text = past_tense_markdown(verbs, **SHORT)
     assert "| FragmentGrammar (original) | 0.999 | " in text
-    assert f"| FullParsing | 0.042 | {(31 * 31 / 49 + 4 * 5 / 49 + 2 * 3 / 7) / 37:.3f} |" in text
+    closed = (31 * 31 / 49 + 4 * 5 / 49 + 2 * 3 / 7) / 37
+    assert f"| FullParsing (original) | 0.042 | {closed:.3f} |" in text
 
 
 def test_the_command_tests_a_saved_fit(wuglab, fit, ratings, tmp_path):

@@ -47,7 +47,7 @@ def test_samples_accumulate_and_do_not_depend_on_later_months(verbs):
 
 def test_a_folder_gives_curves_and_says_what_was_skipped(folder):
     options = {"months": range(24, 27), "tokens": 100, "workers": 1, "figures": False}
-    report = analysis.development([models.FullParsing()], folder, **options)
+    report = analysis.development(models.FullParsing(), folder, vocabulary="closed", **options)
     went = monthly_samples(growth.as_verbs(folder), [24], 100)[24][verb_tree("go", "PAST", "went")]
     curves = report.tables["curves"].query("by == 'token'").set_index(["month", "measure"])
     ed, right, sang = 101 - went, went + 1, 101
@@ -79,6 +79,17 @@ def test_workers_change_no_result(verbs):
     )
     pd.testing.assert_frame_equal(one.tables["curves"], two.tables["curves"])
     assert "NOT converged in 2 of 2 months" in one.findings[-1]
+
+
+def test_months_state_their_procedure_and_resume_from_checkpoints(verbs, tmp_path, monkeypatch):
+    theories = [models.FullParsing(), analysis.zoo.Original(models.FragmentGrammar())]
+    options = {"months": [18, 19], "tokens": 60, "workers": 1, "figures": False}
+    first = analysis.development(theories, verbs, checkpoint=tmp_path, **options)
+    assert first.settings["vocabulary"] == "FullParsing: open, FragmentGrammar (original): closed"
+    assert analysis.zoo.NOT_THE_POSTERIOR in first.findings
+    monkeypatch.setattr("wuglab.inference.trees.original.OriginalKernel.step", None)
+    again = analysis.development(theories, verbs, checkpoint=tmp_path, **options)
+    pd.testing.assert_frame_equal(first.tables["curves"], again.tables["curves"])
 
 
 def test_ctrl_c_keeps_the_finished_months(verbs, monkeypatch):

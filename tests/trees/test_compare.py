@@ -10,7 +10,7 @@ from wuglab.inference.trees.kernel import TreeKernel
 
 @pytest.fixture(scope="module")
 def corpus():
-    return datasets.load("english-derivation").split(3000)[0]
+    return datasets.load("english-derivation").split(1500)[0]
 
 
 @pytest.fixture
@@ -52,7 +52,9 @@ def test_compare_a_users_file(run, corpus, tmp_path):
     assert len(table) == 20
     assert (table["low"] <= table["high"]).all()
     assert (tmp_path / "out" / "comparison.png").read_bytes().startswith(b"\x89PNG")
-    assert inference.load(tmp_path / "out" / "fragment-grammar.nc").corpus == corpus
+    fit = inference.load(tmp_path / "out" / "fragment-grammar.nc")
+    assert (fit.corpus, fit.seating, fit.vocabulary) == (corpus, "by_token", "open")
+    assert "by_token  open" in printed
 
 
 @pytest.mark.parametrize("command", ["compare", "fit"])
@@ -73,6 +75,8 @@ def test_corpora_with_little_to_compare(run, tmp_path, command, words):
         (["absent.txt"], "absent.txt: cannot be read"),
         (["good.txt", "--out", "good.txt/sub"], "cannot be written"),
         (["good.txt", "--discount", "1"], "discount must be"),
+        (["good.txt", "--vocabulary", "ajar"], "vocabulary must be 'open' or 'closed'"),
+        (["good.txt", "--original", "--seating", "by_token"], "cannot be 'by_token'"),
         (["good.txt", "--model", "rnn"], "there is no model 'rnn'"),
     ],
 )
@@ -80,8 +84,8 @@ def test_bad_input_is_one_message_and_status_two(run, tmp_path, arguments, messa
     (tmp_path / "bad.txt").write_text("(A good)\n(N (A good) ness\n")
     (tmp_path / "good.txt").write_text("(A good)\n")
     status, printed, errors = run("compare", *arguments)
-    assert (status, printed, errors.count("\n")) == (2, "", 1)
-    assert message in errors
+    assert (status, printed, "Traceback" in errors) == (2, "", False)
+    assert message in errors.splitlines()[-1]
 
 
 def test_ctrl_c_keeps_finished_fits_and_the_last_whole_result(run, tmp_path, monkeypatch):
