@@ -23,6 +23,7 @@ def fit(model: Model, data: Any, **options: Any) -> Any:
     With `draws` left out, it runs until its chains agree. Ctrl-C keeps the draws so far.
     Grammars on trees also take `seating` ("by_token" or "by_type"), a base `grammar`, and
     `vocabulary`: "open" by default, so that a stem can be new, but a `grammar` is used as it is.
+    With `original=True` they follow the original program's procedure, which is not the posterior.
     """
     if not isinstance(model, Model):
         raise InputError(f"the first argument must be a model like FullListing(), not {model!r}")

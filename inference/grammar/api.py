@@ -27,6 +27,8 @@ SEATINGS = ("by_type", "by_token")
 def fit(model: GrammarModel, data: Any, **options: Any) -> Any:
     """Fit a grammar theory to trees or to unparsed strings."""
     if isinstance(data, Strings):
+        if options.pop("original", False):
+            raise InputError("the original procedure is for trees, and not for strings")
         from ..strings.api import fit as fit_strings
 
         grammar = options.get("grammar") or getattr(model, "grammar", None)
@@ -48,7 +50,7 @@ def load(model: GrammarModel, contents: Contents) -> Any:
         from ..strings.api import load as load_strings
 
         return load_strings(model, contents)
-    fit_class = _fit_class(model, header["kernel"])
+    fit_class = _fit_class(model, header["kernel"], header.get("original", False))
     options = header.get("options", {})
     return fit_class(model, *saved_data(contents), header["seating"], **options).adopt(contents)
 
@@ -87,13 +89,22 @@ def base_grammar(
 def _fit_trees(
     model: GrammarModel,
     corpus: Corpus,
-    seating: str = "by_token",
+    seating: str | None = None,
     grammar: Grammar | None = None,
     vocabulary: str | None = None,
     kernel: str | None = None,
     keep: int | None = None,
+    original: bool = False,
     **options: Any,
 ) -> GrammarFit:
+    if original:
+        from ..trees.original import original_model
+
+        _require_original(
+            model, seating, vocabulary or getattr(grammar, "vocabulary", None), kernel
+        )
+        model, seating, vocabulary = original_model(model), "by_type", "closed"
+    seating = "by_token" if seating is None else seating
     require_one_of("seating", seating, *SEATINGS)
     keep = None if keep is None else require_whole("keep", keep)
     best = best_kernel(model)
@@ -101,14 +112,33 @@ def _fit_trees(
         raise InputError(f"{model.name} runs on the kernel {best!r} or {GENERIC!r}, not {kernel!r}")
     if unknown := options.keys() - {field.name for field in dataclasses.fields(Sampling)}:
         raise InputError(f"fit has no option {min(unknown)!r}")
-    fit_class = _fit_class(model, kernel or best)
+    fit_class = _fit_class(model, kernel or best, original)
     grammar = base_grammar(model, corpus, grammar, vocabulary)
     made = fit_class(model, corpus, grammar, seating, keep=keep)
     result: GrammarFit = made.run(Sampling(**options))
     return result
 
 
-def _fit_class(model: GrammarModel, kernel: str) -> Any:
+def _require_original(
+    model: GrammarModel, seating: str | None, vocabulary: str | None, kernel: str | None
+) -> None:
+    """Refuse what the original program's procedure would have to ignore."""
+    if (best := best_kernel(model)) == GENERIC:
+        raise InputError(f"the original procedure is for the five theories, and not for {model!r}")
+    needs = {"seating": "by_type", "vocabulary": "closed", "kernel": best}
+    for (name, needed), given in zip(needs.items(), (seating, vocabulary, kernel), strict=True):
+        if given not in (None, needed):
+            raise InputError(
+                f"the original procedure has the {name} {needed!r}, so it cannot be {given!r}; "
+                "leave one of the two out"
+            )
+
+
+def _fit_class(model: GrammarModel, kernel: str, original: bool) -> Any:
+    if original:
+        from ..trees.original import original_class
+
+        return original_class(model)
     if kernel == GENERIC:
         from ..generic.fit import GenericFit
 

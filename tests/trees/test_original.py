@@ -19,17 +19,19 @@ class Own(models.GrammarModel):
 def test_it_gives_the_papers_kind_of_grammar_for_verbs():
     verbs = datasets.load("english-verbs")
     fit = inference.fit(
-        models.FragmentGrammar(), verbs, original=True, chains=1, warmup=11, draws=1
+        models.FragmentGrammar(), verbs, original=True, chains=1, warmup=6, draws=6
     )
     stored = fit.lexicon().query("category == 'V'")
     assert len(stored) < len(verbs) / 5
-    assert "(V (STEM) (INFL (PAST ed)))" in set(stored["fragment"][:10])
+    assert stored["fragment"].iloc[0].startswith("(V (STEM) ")
+    regular = analysis.wug_test(fit, ["go", "wug"]).query("inflection == 'ed'")["probability"]
+    assert regular.iloc[0] < 0.05 < 0.9 < regular.iloc[1]
 
 
 def test_its_sweeps_are_right_where_one_word_at_a_time_can_mix():
     fit = inference.fit(models.FragmentGrammar(), WORDS, draws=1500, **QUICK)
     exact = inference.exact(fit.model, WORDS, seating="by_type", vocabulary="closed")
-    expected = exact.lexicon()["tables"].sum()
+    expected = sum(exact.tables.values())
     assert fit.posterior["n_tables"].mean().item() == pytest.approx(expected, abs=0.05)
 
 
