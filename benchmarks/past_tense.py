@@ -32,7 +32,8 @@ def original(workers: int) -> None:
     """What the fragment grammar stores as the original procedure goes on, and in the posterior."""
     model, corpus = models.FragmentGrammar(), datasets.load("english-verbs")
     runs = {
-        f"Original, sweep {n:,}": {"original": True, "warmup": n - 1, "draws": 1} for n in (12, 1000)
+        f"Original, sweep {n:,}": {"original": True, "warmup": n - 1, "draws": 1}
+        for n in (12, 1000)
     }
     runs |= {"Original, by default": {"original": True}, "The posterior": {}}
     print("| Run | Tables of `V` | P(*wugged*) |\n|---|--:|--:|")

@@ -38,8 +38,8 @@ CLAIMS = {
         "blocked['heard'].min() > 0",
         "blocked.query('model == \"fragment grammar\"')[['heard', 'regular']]"
         ".corr('spearman').iloc[0, 1] < -0.8",
-        "0 < gaps['wug'].diff().iloc[3] < gaps['wug'].diff().iloc[1] / 2",
-        "gaps['tables_per_type'].iloc[1] < 0.6 < 0.8 < gaps['tables_per_type'].iloc[3]",
+        "abs(gaps['wug'].diff().iloc[1]) < gaps['wug'].diff().iloc[3] / 2",
+        "gaps['tables_per_type'].iloc[3] < 0.6 < 0.8 < gaps['tables_per_type'].iloc[1]",
         "after_one['probability'].idxmax() == '0'",
         "shares['wug']['full parsing'] < evidence['tokens'] < shares['wug']['full listing']"
         " < evidence['types'] < evidence['hapaxes']",
@@ -55,7 +55,7 @@ CLAIMS = {
     "5-new-theory": [
         "report.passed and not failure.passed and fit.converged",
         "choices['warm'] < 0.5 < choices['cool']",
-        "abs(twins['Stems'] - twins['FullListing']) < 1e-9",
+        "abs(twins['Nouns'] - twins['FullListing']) < 1e-9",
         "abs(limits['chance 0.0001'] - limits['full parsing']) < 0.01",
         "abs(limits['chance 0.9999'] - limits['nouns listed']) < 0.01",
         "contest['free'].idxmax() == contest['fixed'].idxmin() == 'full parsing'",

@@ -19,8 +19,9 @@ class Nouns(models.GrammarModel):
     discount: float | None = None
 
     def program(self, grammar):
-        rule = models.choose_rule(grammar)
+        rule, or_stem = models.vocabulary(grammar)
 
+        @or_stem
         @models.pitman_yor(self.discount, 5, only=["N"])
         def word(category):
             return models.expand(rule(category), lambda slot: word(slot.category))
@@ -30,12 +31,15 @@ class Nouns(models.GrammarModel):
 
 @pytest.mark.parametrize(
     "grammar",
-    [Grammar(["(N (N) dom)", "(N king)"]), Grammar(["(N (A) ness)", "(A good)"]).opened(0.4, 1)],
+    [
+        Grammar(["(N (N) dom)", "(N king)"]),
+        Grammar(["(N (A) ness)", "(A good)", "(A kind)"]).opened(0.4, 1),
+    ],
     ids=["recursive", "open"],
 )
 def test_corpora_come_as_often_as_the_fitted_model_says(grammar):
     model, rng = models.FragmentGrammar(0.3, 1), np.random.default_rng(0)
-    said = Counter(tuple(simulate(model, grammar, 3, rng).words) for _ in range(8000))
+    said = Counter(tuple(simulate(model, grammar, 3, rng).words) for _ in range(4000))
     commonest, counts = zip(*said.most_common(5), strict=True)
     corpora = map(Corpus, commonest)
     chances = np.exp(

@@ -45,7 +45,10 @@ def all_words(grammar, nodes):
 )
 def test_masses_equal_the_sum_over_words_with_two_suffixes(model):
     fit = inference.fit(model, WORDS, **QUICK)
-    words = [word for word in all_words(WORDS.grammar, 16) if len(suffixes_of(word)) == 2]
+    # One unheard stem of each category stands for them all.
+    unheard = [f"({category} wug)" for category in WORDS.grammar.stems]
+    grammar = datasets.Grammar([*WORDS.grammar.rules, *unheard], WORDS.grammar.roots)
+    words = [word for word in all_words(grammar, 16) if len(suffixes_of(word)) == 2]
     chances = pd.DataFrame(np.exp(fit.log_prob(words, by_draw=True)).T)
     for place, masses in enumerate(ordering.positions(fit)):
         listed = chances.groupby([suffixes_of(word)[place] for word in words]).sum().T

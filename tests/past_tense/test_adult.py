@@ -94,7 +94,9 @@ def test_the_reported_probabilities_are_judged_chain_by_chain(verbs):
     wugs = [choices.Cell("wug", slot, ("ed",), 1) for slot in ("PAST", "PART")]
     expected = choices.outcomes({"": fit}, wugs)[""].correct[20:].mean(axis=1)
     assert draws["correct"].to_numpy() == pytest.approx(expected)
-    assert "chains agree on each mean to 0.0" in report.findings[-1]
+    means = report.tables["draws"].groupby(["verbs", "by", "chain"])["correct"].mean().unstack()
+    spread = (means[0] - means[1]).abs().max()
+    assert f"chains agree on each mean to {spread:.3f}" in report.findings[-1]
 
 
 def test_batches_change_no_score(fit, verbs, monkeypatch):

@@ -10,7 +10,7 @@ from wuglab.inference.trees.kernel import TreeKernel
 
 @pytest.fixture(scope="module")
 def corpus():
-    return datasets.load("english-derivation").split(1500)[0]
+    return datasets.load("english-derivation").split(1000)[0]
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def test_it_gives_the_papers_kind_of_grammar_for_verbs():
         models.FragmentGrammar(), verbs, original=True, chains=1, warmup=6, draws=6
     )
     stored = fit.lexicon().query("category == 'V'")
-    assert len(stored) < len(verbs) / 5
+    assert stored["tables"].sum() < len(verbs) / 5
     assert stored["fragment"].iloc[0].startswith("(V (STEM) ")
     regular = analysis.wug_test(fit, ["go", "wug"]).query("inflection == 'ed'")["probability"]
     assert regular.iloc[0] < 0.05 < 0.9 < regular.iloc[1]
