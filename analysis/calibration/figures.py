@@ -44,8 +44,8 @@ def _intervals(axes: Any, table: pd.DataFrame, title: str) -> None:
     axes.plot(ends, ends, color="0.6", linewidth=0.8, zorder=0)
     if title.endswith("concentration"):
         axes.set(xscale="log", yscale="log")
-    covered = f"{table['covered'].sum()} of {len(table)} cover it"
-    axes.set(title=title, xlabel=f"Truth ({covered})", ylabel="Median and interval")
+    share = f"{table['covered'].sum()} of {len(table)} cover it"
+    axes.set(title=title, xlabel=f"Truth ({share})", ylabel="Median and interval")
 
 
 def _confusion(axes: Any, table: pd.DataFrame) -> None:

@@ -137,7 +137,9 @@ def _draws_of(posterior: xr.Dataset, which: Hyperparameter) -> Iterator[tuple[st
     name, dim = (f"stem_{kind}", "stem_category") if memoizer == STEM else (kind, "restaurant")
     if name in posterior:
         for label in {*posterior[dim].values} & {_label(key), f"{memoizer}[{_label(key)}]"}:
-            yield name, str(label), posterior[name].sel({dim: label}).to_numpy().ravel()
+            # A restaurant that nobody enters keeps its prior, which shows nothing of the fit.
+            if memoizer == STEM or posterior["tables"].sel(restaurant=label).any():
+                yield name, str(label), posterior[name].sel({dim: label}).to_numpy().ravel()
 
 
 def _evidences(

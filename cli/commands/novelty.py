@@ -1,7 +1,7 @@
 """`wuglab novelty`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -55,5 +55,5 @@ def command(
     else:
         corpus = Trees(file, counts, columns).read()
     grammar.note_fitting(theories, corpus)
-    options = vars(run) | {"checkpoint": checkpoint, "figures": out is not None}
+    options: dict[str, Any] = dict(vars(run), checkpoint=checkpoint, figures=out is not None)
     emit(held_out_novelty(theories, corpus, sizes, **options), out)

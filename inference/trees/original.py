@@ -127,5 +127,4 @@ def original_model(model: GrammarModel) -> GrammarModel:
                 f"the original procedure fixes the {name} at {value:g}, so it cannot be "
                 f"{settings[name]!r}; leave one of the two out"
             )
-    changes: dict[str, Any] = fixed
-    return dataclasses.replace(model, **changes)  # type: ignore[type-var]
+    return dataclasses.replace(model, **fixed)
