@@ -49,7 +49,7 @@ CLAIMS = {
         "0.05 < (gap > 0).mean() < 0.95",
         "((both['mean']['hasty'] - both['mean']['long']).abs() < both['sd']['long']).all()",
         "longer.draws == 2 * fit.draws",
-        "nouns[['discount', 'concentration']].to_dataframe()"
+        "nouns.to_dataframe()"
         ".corr(numeric_only=True).iloc[0, 1] < -0.5",
     ],
     "5-new-theory": [
