@@ -38,8 +38,11 @@ CLAIMS = {
         "blocked['heard'].min() > 0",
         "blocked.query('model == \"fragment grammar\"')[['heard', 'regular']]"
         ".corr('spearman').iloc[0, 1] < -0.8",
-        "abs(gaps['wug'].diff().iloc[1]) < gaps['wug'].diff().iloc[3] / 2",
-        "gaps['tables_per_type'].iloc[3] < 0.6 < 0.8 < gaps['tables_per_type'].iloc[1]",
+        "gaps['wug'].diff().iloc[1] > 0.03",
+        "gaps['tables_per_type'].iloc[1] < 0.3 < 0.99 < gaps['tables_per_type'].iloc[0]",
+        "growth.tables['curves'].query('model != \"FullParsing (original)\"')"
+        '.query(\'by == "token" and measure != "overregularization"\')'
+        ".groupby(['model', 'measure'])['probability'].agg(lambda p: p.iloc[-1] > p.iloc[0]).all()",
         "after_one['probability'].idxmax() == '0'",
         "shares['wug']['full parsing'] < evidence['tokens'] < shares['wug']['full listing']"
         " < evidence['types'] < evidence['hapaxes']",
@@ -49,8 +52,7 @@ CLAIMS = {
         "0.05 < (gap > 0).mean() < 0.95",
         "((both['mean']['hasty'] - both['mean']['long']).abs() < both['sd']['long']).all()",
         "longer.draws == 2 * fit.draws",
-        "nouns.to_dataframe()"
-        ".corr(numeric_only=True).iloc[0, 1] < -0.5",
+        "nouns.to_dataframe().corr(numeric_only=True).iloc[0, 1] < -0.5",
     ],
     "5-new-theory": [
         "report.passed and not failure.passed and fit.converged",
