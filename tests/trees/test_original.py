@@ -18,9 +18,7 @@ class Own(models.GrammarModel):
 
 def test_it_gives_the_papers_kind_of_grammar_for_verbs():
     verbs = datasets.load("english-verbs")
-    fit = inference.fit(
-        models.FragmentGrammar(), verbs, original=True, chains=1, warmup=6, draws=6
-    )
+    fit = inference.fit(models.FragmentGrammar(), verbs, original=True, chains=1, warmup=6, draws=6)
     stored = fit.lexicon().query("category == 'V'")
     assert stored["tables"].sum() < len(verbs) / 5
     assert stored["fragment"].iloc[0].startswith("(V (STEM) ")
