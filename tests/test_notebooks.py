@@ -44,8 +44,9 @@ CLAIMS = {
         '.query(\'by == "token" and measure != "overregularization"\')'
         ".groupby(['model', 'measure'])['probability'].agg(lambda p: p.iloc[-1] > p.iloc[0]).all()",
         "after_one['probability'].idxmax() == '0'",
-        "shares['wug']['full parsing'] < evidence['tokens'] < shares['wug']['full listing']"
-        " < evidence['types'] < evidence['hapaxes']",
+        "abs(shares['wug']['full parsing'] - evidence['tokens']) < 0.03",
+        "abs(shares['wug']['full listing'] - evidence['types']) < 0.03",
+        "(shares['wug'] - evidence['hapaxes']).abs().idxmin() == 'fragment grammar'",
     ],
     "4-posterior": [
         "fit.converged and not hasty.converged",
