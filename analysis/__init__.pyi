@@ -1,6 +1,7 @@
 from .affixes import baayen as baayen
 from .affixes import choice_probabilities as choice_probabilities
 from .affixes import productivity as productivity
+from .calibration import recovery as recovery
 from .categories import CategoryExperiment as CategoryExperiment
 from .categories import category_learning as category_learning
 from .categories import category_report as category_report

@@ -224,6 +224,9 @@ job("held out", lambda sample: (
 job("predictive check", lambda sample: analysis.predictive_check(
     [models.FragmentGrammar()], sample, **SHORT
 ))
+job("recovery", lambda scaled: analysis.recovery(
+    [models.FragmentGrammar()], corpora=2, tokens=scaled(2000), figures=False, **SHORT
+))
 job("suffix order", lambda fit: analysis.suffix_ordering([fit], fit.corpus))
 job("wug test", lambda verbs: analysis.wug_test([models.FullListing()], "wug", verbs, **SHORT))
 job("growth curves", lambda corpus: (

@@ -87,7 +87,9 @@ def log_analyses(layout: Layout, snapshots: Sequence[Arrays], tree: Tree, cuts: 
 
 def mean_lexicon(layout: Layout, snapshots: Sequence[Arrays]) -> tuple[Ints, Ints, Floats]:
     """The `left` and `right` of all draws' pairs, and their mean customers, tables and chance."""
-    rules, room = len(layout.rules), sum(len(snapshot["left"]) for snapshot in snapshots)
+    # Each draw is interned twice, and asks for room for all its pairs both times.
+    sizes = [len(snapshot["left"]) for snapshot in snapshots]
+    rules, room = len(layout.rules), sum(sizes) + max(sizes)
     state = layout.empty_state(*layout.words(flatten([], [])), room, 0, 0)
     for snapshot in snapshots:
         export.intern_all(state, snapshot, rules)
