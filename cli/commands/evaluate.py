@@ -20,9 +20,12 @@ Test = Annotated[
 ]
 Folds = Annotated[int | None, typer.Option(min=2, help="Cross-validate in this many folds.")]
 By = Annotated[str, typer.Option(help="What is held out and counted: token or type.")]
+Sweeps = Annotated[
+    int | None, typer.Option(help="More make the evidence more exact.", show_default="by size")
+]
 Particles = Annotated[
     int | None,
-    typer.Option(min=2, help="More make the evidence more exact.", show_default="by size"),
+    typer.Option(min=2, help="Estimate the evidence with so many particles; for small corpora."),
 ]
 Tokens = Annotated[
     int | None, typer.Option(min=1, help="Size of simulated corpora.", show_default="up to 20,000")
@@ -37,6 +40,7 @@ def command(
     test: Test = None,
     folds: Folds = None,
     by: By = "token",
+    sweeps: Sweeps = None,
     particles: Particles = None,
     tokens: Tokens = None,
     settings: grammar.Settings,
@@ -56,6 +60,7 @@ def command(
         test=held,
         folds=folds,
         by=by,
+        sweeps=sweeps,
         particles=particles,
         tokens=tokens,
         figures=out is not None,

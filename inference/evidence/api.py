@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import warnings
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,11 +17,8 @@ from ...models.grammar_model import GrammarModel
 from ..diagnostics import ConvergenceWarning
 from ..grammar.api import CLOSED_FORM, COMPILED, GENERIC, SEATINGS, base_grammar, best_kernel
 from ..parallel import progress_bar, run_jobs
-from .result import ADVICE, Evidence, pool
+from .result import ROUGHEST_LOSS, Evidence, pool
 from .schedule import Schedule, plan
-
-if TYPE_CHECKING:
-    from .particles import Particles
 
 FEWEST_PARTICLES, MOST_PARTICLES = 12, 1000
 MAX_UNITS = 20_000_000
@@ -29,27 +26,39 @@ MAX_GENERIC_UNITS = 100_000
 """Each particle of the generic kernel holds a record for every unit."""
 RUN_WORK, PARALLEL_WORK = 1e6, 5e6
 """In word updates, about a microsecond each: what a run gets, and what repays new processes."""
+FEW_TOKENS = 30
+"""Up to here, particles are more exact than annealing in the same time."""
+WIDEST_SCATTER = 5.0
+"""Particles by token whose runs scatter by more nats have missed most ways to store the words."""
+LEAST_SWEEPS = 50
+"""The fewest that may be asked for."""
+FEWEST_SWEEPS, MOST_SWEEPS, SWEPT_NODES = 1000, 3000, 2e7
+"""A run of annealing gets the sweeps that would visit so many nodes of trees, within bounds."""
+THREADED_NODES = 1000
+"""A sweep of fewer nodes spends its time in Python, where threads only hinder each other."""
 
 
 def log_evidence(
     model: GrammarModel,
     corpus: Corpus,
-    seating: str = "by_type",
+    seating: str = "by_token",
     *,
     seed: int = 0,
     grammar: Grammar | None = None,
     vocabulary: str | None = None,
+    sweeps: int | None = None,
     particles: int | None = None,
-    runs: int = 8,
+    runs: int | None = None,
     kernel: str | None = None,
     workers: int | None = None,
     progress: bool = True,
 ) -> Evidence:
     """The log marginal likelihood, with `.estimate` and `.standard_error`.
 
-    Full parsing has a closed form. Other theories take `runs` independent runs of sequential Monte
-    Carlo, each with `particles` particles: by default from 1,000 on a tiny corpus down to 12.
-    More particles cost time in proportion, and are the way to a smaller error.
+    Full parsing has a closed form. The other built-in theories take 4 `runs` of annealing, each of
+    so many `sweeps`. Tiny corpora, seating by type and programs of your own take 8 runs of
+    sequential Monte Carlo, each with so many `particles`. Giving either number chooses its method.
+    More of them cost time in proportion, and are the way to a smaller error.
     """
     if not isinstance(model, GrammarModel):
         raise InputError(f"expected a grammar model like FullListing(), not {excerpt(model)}")
@@ -61,25 +70,78 @@ def log_evidence(
     if not isinstance(corpus, Corpus):
         raise InputError(f"log_evidence takes a Corpus of trees, not {excerpt(corpus)}")
     require_one_of("seating", seating, *SEATINGS)
-    seed, runs = require_whole("seed", seed, 0), require_whole("runs", runs, 4)
+    seed = require_whole("seed", seed, 0)
+    runs = None if runs is None else require_whole("runs", runs, 4)
+    sweeps = None if sweeps is None else require_whole("sweeps", sweeps, LEAST_SWEEPS)
     particles = None if particles is None else require_whole("particles", particles, 2)
     workers = None if workers is None else require_whole("workers", workers)
     best = best_kernel(model)
     kernel = best if kernel is None else kernel
     require_one_of("kernel", kernel, *dict.fromkeys([best, GENERIC]))
+    if sweeps and particles:
+        raise InputError("give sweeps, for annealing, or particles, but not both")
+    anneals = can_anneal(kernel, seating)
+    if sweeps and not anneals and kernel != CLOSED_FORM:
+        raise InputError("sweeps are for the built-in theories by token; give particles here")
     grammar = base_grammar(model, corpus, grammar, vocabulary)
+    result = Evidence(0.0, 0.0, model, corpus, grammar, seating, kernel, seed=seed)
     if kernel == CLOSED_FORM:
         from ..closed_form.fits import ParsingFit
 
-        exact = ParsingFit(model, corpus, grammar, seating).log_evidence
-        return Evidence(exact, 0.0, model, corpus, grammar, seating, kernel)
+        result = replace(result, estimate=ParsingFit(model, corpus, grammar, seating).log_evidence)
+    else:
+        _require_room(result)
+        if anneals and (sweeps or (not particles and corpus.n_tokens > FEW_TOKENS)):
+            result = _by_annealing(result, sweeps, runs or 4, workers, progress)
+        else:
+            result = _by_particles(result, particles, runs or 8, workers, progress)
+    result = _with_lost_mass(result)
+    if not result.converged:
+        message = f"the evidence of {model.name} has NOT converged: {result.doubt}"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return result
 
+
+def can_anneal(kernel: str, seating: str) -> bool:
+    """Only the compiled kernel's moves by token know of prices."""
+    return kernel == COMPILED and seating == "by_token"
+
+
+def _by_annealing(
+    blank: Evidence, sweeps: int | None, runs: int, workers: int | None, progress: bool
+) -> Evidence:
+    from ..trees.kernel import TreeKernel
+    from .annealing import anneal
+    from .prices import PricedChain
+
+    kernel = TreeKernel(blank.model, blank.corpus, blank.grammar, blank.seating)
+    nodes, rng = len(kernel.nodes), np.random.default_rng(blank.seed)
+    sweeps = sweeps or int(np.clip(SWEPT_NODES / nodes, FEWEST_SWEEPS, MOST_SWEEPS))
+    workers = 1 if workers is None and nodes < THREADED_NODES else workers
+    with progress_bar(f"Evidence of {blank.model.name}", runs + 2, progress) as advance:
+        found = anneal(PricedChain(kernel, rng), sweeps, runs, rng, workers, advance)
+    return replace(
+        blank,
+        estimate=found.estimate,
+        standard_error=found.error,
+        runs=found.runs,
+        sweeps=sweeps,
+        converged=found.converged,
+    )
+
+
+def _by_particles(
+    blank: Evidence, particles: int | None, runs: int, workers: int | None, progress: bool
+) -> Evidence:
     from . import smc
+    from .particles import CompiledParticles, GenericParticles
 
-    population = _population(kernel, model, corpus, grammar, seating)
-    planning, *streams = np.random.default_rng(seed).spawn(runs + 1)
-    schedule = plan(corpus, grammar, population.units, planning)
-    work = _work(schedule, len(corpus) if kernel == COMPILED else len(population.units))
+    model, corpus, is_compiled = blank.model, blank.corpus, blank.kernel == COMPILED
+    kind = CompiledParticles if is_compiled else GenericParticles
+    population = kind(model, corpus, blank.grammar, blank.seating)
+    planning, *streams = np.random.default_rng(blank.seed).spawn(runs + 1)
+    schedule = plan(corpus, blank.grammar, population.units, planning)
+    work = _work(schedule, len(corpus) if is_compiled else len(population.units))
     count = particles or int(np.clip(RUN_WORK / work, FEWEST_PARTICLES, MOST_PARTICLES))
     if workers is None and runs * count * work < PARALLEL_WORK:
         workers = 1
@@ -92,29 +154,39 @@ def log_evidence(
         raise InputError(f"{model.name} gives this corpus probability zero")
     estimate, error, converged = pool(np.array(increments))
     totals = tuple(float(run.sum() + population.offset) for run in increments)
-    estimate += population.offset
-    if not converged:
-        message = f"the evidence of {model.name} has NOT converged: {ADVICE}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return Evidence(
-        estimate, error, model, corpus, grammar, seating, kernel, totals, count, seed, converged
+    is_narrow = blank.seating == "by_type" or bool(np.std(totals, ddof=1) <= WIDEST_SCATTER)
+    return replace(
+        blank,
+        estimate=estimate + population.offset,
+        standard_error=error,
+        runs=totals,
+        particles=count,
+        converged=converged and is_narrow,
     )
 
 
-def _population(
-    kernel: str, model: GrammarModel, corpus: Corpus, grammar: Grammar, seating: str
-) -> Particles:
-    from .particles import CompiledParticles, GenericParticles
+def _with_lost_mass(result: Evidence) -> Evidence:
+    from .lost_mass import lost_mass, most_recurrences
 
-    units = corpus.n_tokens if seating == "by_token" else len(corpus)
-    if units > (limit := MAX_UNITS if kernel == COMPILED else MAX_GENERIC_UNITS):
-        whose = model.name if kernel == COMPILED else "a program of your own"
+    # Full parsing has no tables, and a program of one's own may re-enter one in any grammar.
+    needed = {CLOSED_FORM: 2, COMPILED: 1, GENERIC: 0}[result.kernel]
+    if most_recurrences(result.grammar) < needed:
+        return result
+    rng = np.random.default_rng([result.seed, 1])
+    lost, error = lost_mass(result.model, result.grammar, result.corpus.n_tokens, rng)
+    converged = result.converged and error <= ROUGHEST_LOSS
+    return replace(result, lost_mass=lost, lost_mass_error=error, converged=converged)
+
+
+def _require_room(blank: Evidence) -> None:
+    corpus, is_compiled = blank.corpus, blank.kernel == COMPILED
+    units = corpus.n_tokens if blank.seating == "by_token" else len(corpus)
+    if units > (limit := MAX_UNITS if is_compiled else MAX_GENERIC_UNITS):
+        whose = blank.model.name if is_compiled else "a program of your own"
         raise InputError(
             f"the evidence of {whose} takes at most {limit:,} "
-            f"{seating.removeprefix('by_')}s, and this corpus has {units:,}; use a sample"
+            f"{blank.seating.removeprefix('by_')}s, and this corpus has {units:,}; use a sample"
         )
-    population = CompiledParticles if kernel == COMPILED else GenericParticles
-    return population(model, corpus, grammar, seating)
 
 
 def _work(schedule: Schedule, most_moved: int) -> float:

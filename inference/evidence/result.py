@@ -15,7 +15,8 @@ from ..grammar.automaton import Floats
 
 STAGES = 8
 """The path is cut into this many parts to estimate its variance."""
-ADVICE = "its runs differ too much to trust the standard error; use more particles"
+ROUGHEST_LOSS = 0.7
+"""A larger error of the lost mass means that one or two simulated corpora decided it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,32 +34,65 @@ class Evidence:
     seating: str
     kernel: str
     runs: tuple[float, ...] = field(default=())
-    """Each independent run's own estimate, which is too low on average."""
+    """Each run's own estimate. With particles all are too low on average; in annealing they are
+    too high and too low in turn."""
     particles: int = 0
     seed: int = 0
     converged: bool = True
-    """False if the runs differ so much that even the error is rough."""
+    """False if not even the errors can be trusted. `doubt` then says why."""
+    sweeps: int = 0
+    lost_mass: float = 0.0
+    """Minus the log chance that the theory finishes a corpus of this size, rather than draws for
+    ever. `estimate` is lower by this much than if only finished corpora counted."""
+    lost_mass_error: float = 0.0
+
+    @property
+    def renormalised(self) -> float:
+        """The log evidence among finished corpora, by which theories are ranked."""
+        return self.estimate + self.lost_mass
+
+    @property
+    def renormalised_error(self) -> float:
+        """The standard error of `renormalised`."""
+        return float(np.hypot(self.standard_error, self.lost_mass_error))
 
     @property
     def correction(self) -> float:
-        """What was added to the runs' mean to make up for that."""
+        """What was added to the runs' mean to make up for their bias."""
         return self.estimate - float(np.mean(self.runs)) if self.runs else 0.0
+
+    @property
+    def doubt(self) -> str:
+        """Why it has not converged and what to do, or nothing."""
+        if self.converged:
+            return ""
+        if self.lost_mass_error > ROUGHEST_LOSS:
+            return "too few of its corpora end to measure the mass it loses; use held-out words"
+        if self.sweeps:
+            return f"its runs up and down differ too much; use more than {self.sweeps:,} sweeps"
+        return "its runs differ too much to trust the standard error; use more particles"
 
     def __float__(self) -> float:
         return self.estimate
 
     def __repr__(self) -> str:
         error = f"± {self.standard_error:.3f}" if self.runs else "(exact)"
+        if self.lost_mass:
+            error += f", renormalised {self.renormalised:,.3f} ± {self.renormalised_error:.3f}"
         error += "" if self.converged else ", NOT converged"
         return f"<Log evidence of {self.model!r}, {self.seating}: {self.estimate:,.3f} {error}>"
 
     def _repr_html_(self) -> str:
         note = f"In nats, for {repr(self.corpus).strip('<>')}."
+        if self.sweeps:
+            note += f" Runs of {self.sweeps:,} sweeps are too high and too low in turn, so the"
+            note += " estimate lies midway."
+        elif self.runs:
+            note += f" Runs of {self.particles:,} particles each fall short on average, so the"
+            note += f" estimate is their mean plus {self.correction:.3f}."
+        note += "" if self.converged else f" Beware: {self.doubt}."
         if not self.runs:
             return html_view(repr(self), note=note)
-        note += f" Runs of {self.particles:,} particles each fall short on average, so the estimate"
-        note += f" is their mean plus {self.correction:.3f}."
-        note += "" if self.converged else f" Beware: {ADVICE}."
         runs = pd.DataFrame({"log evidence": [f"{run:,.3f}" for run in self.runs]})
         return html_view(repr(self), runs.rename_axis("run"), note)
 
