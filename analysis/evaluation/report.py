@@ -113,7 +113,9 @@ def _evidence_report(
     if evidences:
         table, first = rank_evidence(evidences), next(iter(evidences.values()))
         shown = ["log_evidence", "standard_error", "lost_mass", "difference", "difference_error"]
-        report.summary["Log evidence by token, ranked with the lost mass added"] = table[shown].round(2)
+        report.summary["Log evidence by token, ranked with the lost mass added"] = table[
+            shown
+        ].round(2)
         report.tables["evidence"] = table
         report.findings += verdict(table, "evidence", "nats", 1)
         report.findings += [

@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +8,7 @@ import pytest
 from generic import theories
 
 from wuglab import analysis, models
+from wuglab.analysis.evaluation.ranking import verdict
 from wuglab.datasets import Corpus, Grammar, InputError
 from wuglab.inference import exact, log_evidence
 from wuglab.inference.evidence import schedule, smc
@@ -114,6 +117,9 @@ def test_the_schedule_adds_every_unit_once(seating):
         ("FullListing", {}, "grammar model"),
         (models.FullListing(), {"seating": "type"}, "seating must be"),
         (models.FullListing(), {"runs": 1}, "runs must be"),
+        (models.FullListing(), {"sweeps": 3}, "sweeps must be"),
+        (models.FullListing(), {"sweeps": 99, "particles": 9}, "not both"),
+        (theories.SharedCoin(), {"sweeps": 99}, "give particles"),
         (models.FullListing(), {"particles": 0}, "particles must be"),
         (models.FullListing(), {"grammar": Grammar(["(A good)"])}, "the grammar lacks"),
         (theories.SharedCoin(), {"kernel": "compiled"}, "kernel must be"),
@@ -124,16 +130,44 @@ def test_refusals(model, options, message):
         log_evidence(model, WORDS, **options)
 
 
+def evidence_of(estimate, error, **fields):
+    exactly = log_evidence(models.FullParsing(), WORDS)
+    return replace(exactly, estimate=estimate, standard_error=error, **fields)
+
+
+def test_the_ranking_adds_the_lost_mass():
+    lossy = evidence_of(-11.0, 0.3, lost_mass=3.0, lost_mass_error=0.4)
+    table = analysis.rank_evidence({"whole": evidence_of(-10.0, 0.0), "lossy": lossy})
+    assert list(table.index) == ["lossy", "whole"]
+    assert list(table["log_evidence"]) == [-11, -10]
+    assert list(table["difference"]) == [0, -2]
+    assert list(table["difference_error"]) == [0, 0.5]
+    assert list(table["winner"]) == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("last", "sentence"),
+    [
+        ({"error": 30.0}, "does not separate first from last"),
+        ({"error": 1.0, "converged": False}, "no winner, since that of last cannot be trusted"),
+    ],
+)
+def test_any_rough_evidence_leaves_no_winner(last, sentence):
+    sure = {"first": evidence_of(0.0, 1.0), "second": evidence_of(-10.0, 1.0)}
+    table = analysis.rank_evidence(sure | {"last": evidence_of(-50.0, **last)})
+    assert not table["winner"].any()
+    assert sentence in verdict(table, "evidence", "nats", 1)[0]
+
+
 def test_ranking_needs_one_event():
-    parsing = log_evidence(models.FullParsing(), WORDS)
-    listing = log_evidence(models.FullListing(**FIXED), WORDS, particles=20)
-    table = analysis.rank_evidence([listing, parsing])
-    assert list(table.index) == ["FullParsing", "FullListing"]
-    assert list(table["difference"]) == [0, listing.estimate - parsing.estimate]
-    assert list(table["difference_error"]) == [0, listing.standard_error]
-    with pytest.raises(InputError, match="different events"):
-        analysis.rank_evidence([listing, log_evidence(models.FullParsing(), WORDS, "by_token")])
-    with pytest.raises(InputError, match="different corpora"):
-        analysis.rank_evidence([listing, log_evidence(models.FullParsing(), Corpus("(A good)"))])
-    with pytest.raises(InputError, match="results of"):
-        analysis.rank_evidence([-3.0])
+    parsing = partial(log_evidence, models.FullParsing())
+    for other, message in [
+        (parsing(WORDS, "by_type"), "by type, which cannot be ranked"),
+        (parsing(Corpus("(A good)")), "different corpora"),
+        (parsing(WORDS, vocabulary="closed"), "one vocabulary"),
+        (-3.0, "results of"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            analysis.rank_evidence([parsing(WORDS), other])
+    with pytest.raises(InputError, match="by type"):
+        analysis.rank_evidence([parsing(WORDS, "by_type")] * 2)
