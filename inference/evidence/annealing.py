@@ -9,7 +9,7 @@ variance of a run (Jarzynski, 1997), and their mean is right.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
 from functools import partial
 from typing import NamedTuple
 
@@ -18,16 +18,22 @@ from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 
 from ..grammar.automaton import Floats
-from ..parallel import run_jobs
+from ..parallel import progress_bar, run_jobs
 from .prices import TOP_PRICE, PricedChain
 
-PILOT_SHARE, WARMUP_SHARE, EVEN_SHARE = 0.12, 0.08, 0.1
+FIRST_SWEEPS, LEAST_DEFAULT, AIM = 3000, 1000, 1.0
+"""By default: the sweeps of a run at first, the fewest on any corpus, and the error to aim at."""
+RUN_WORK, SWEEP_OVERHEAD = 4e7, 1000
+"""In nodes of trees: the most that a run visits by default, and what any sweep costs besides. Work
+is counted, not timed, so that a seed decides all. Threads do not speed up the overhead."""
+PILOT_SHARE, WARMUP_SHARE, EVEN_SHARE = 0.12, 0.08, 0.25
 """Of a run's sweeps: the length of a pilot run, that of a warm-up, and those spread evenly."""
 FEWEST_SWEEPS = 20
 STAGES = 16
 """A run is cut into this many parts to estimate its variance."""
-ASYMMETRY = 0.05
-"""The share of the gap between the directions that is not trusted to cancel."""
+ASYMMETRY = 0.25
+"""The share of the gap between the directions that is not trusted to cancel. On simulated corpora,
+the mean of short runs missed that of long ones by a tenth to a third of it."""
 
 Ladder = list[Floats]
 """The rising prices of each leg, from zero."""
@@ -45,42 +51,57 @@ class Annealed(NamedTuple):
     """The estimate, and each run's own, up and down in turn."""
 
     estimate: float
-    error: float
+    standard_error: float
     converged: bool
     runs: tuple[float, ...]
+    sweeps: int
 
 
 def anneal(
     chain: PricedChain,
-    sweeps: int,
+    sweeps: int | None,
     runs: int,
     rng: Generator,
     workers: int | None,
-    advance: Callable[[int], None],
+    title: str | None,
 ) -> Annealed:
-    """Two pilot runs find where prices must move slowly, and the others measure."""
+    """Make rounds of runs. Each learns from the one before where prices must move slowly.
+
+    The first is a short pilot. Unless `sweeps` is given, a rough result calls for a longer round.
+    With a `title` there are progress bars.
+    """
+    nodes = len(chain.kernel.nodes)
+    most = sweeps or max(LEAST_DEFAULT, int(RUN_WORK / (nodes + SWEEP_OVERHEAD)))
+    sweeps = sweeps or min(FIRST_SWEEPS, most)
+    workers = 1 if workers is None and nodes < SWEEP_OVERHEAD else workers
 
     def make_runs(ladder: Ladder, count: int) -> list[Run]:
         jobs, made = list(enumerate(rng.spawn(count))), []
-        for run in run_jobs(partial(_run, chain, ladder), jobs, workers=workers, threads=True):
-            made.append(run)
-            advance(1)
+        label = f"{title}, {sum(len(leg) - 1 for leg in ladder):,} sweeps a run"
+        with progress_bar(label, count, title is not None) as advance:
+            for run in run_jobs(partial(_run, chain, ladder), jobs, workers=workers, threads=True):
+                made.append(run)
+                advance(1)
         return made
 
+    plain, plain_error = chain.log_plain(rng)
     steps = max(FEWEST_SWEEPS, int(PILOT_SHARE * sweeps / len(chain.legs)))
     lowest = 0.3 / chain.kernel.corpus.n_tokens
-    even = np.append(0.0, np.geomspace(lowest, TOP_PRICE, steps))
-    ladder = _spaced(even, *make_runs([even] * len(chain.legs), 2), sweeps)
-    made, widths = make_runs(ladder, runs), np.concatenate([np.diff(leg) for leg in ladder])
-    work = np.array([np.concatenate(run.counts) * widths for run in made])
-    integral, error, converged = combine(work)
-    plain, plain_error = chain.log_plain(rng)
-    return Annealed(
-        plain + integral,
-        float(np.hypot(error, plain_error)),
-        converged and all(run.arrived for run in made),
-        tuple((plain + work.sum(axis=1)).tolist()),
-    )
+    ladder = [np.append(0.0, np.geomspace(lowest, TOP_PRICE, steps))] * len(chain.legs)
+    made = make_runs(ladder, 2)
+    while True:
+        ladder = _respaced(ladder, made, sweeps)
+        made, widths = make_runs(ladder, runs), np.concatenate([np.diff(leg) for leg in ladder])
+        work = np.array([np.concatenate(run.counts) * widths for run in made])
+        integral, error, converged = combine(work)
+        converged &= all(run.arrived for run in made)
+        wanted = min(most, int(sweeps * max((error / AIM) ** 1.5, 1 if converged else 4)))
+        if wanted < 2 * sweeps:
+            totals = tuple((plain + work.sum(axis=1)).tolist())
+            return Annealed(
+                plain + integral, math.hypot(error, plain_error), converged, totals, sweeps
+            )
+        sweeps = wanted
 
 
 def combine(work: Floats) -> tuple[float, float, bool]:
@@ -94,9 +115,9 @@ def combine(work: Floats) -> tuple[float, float, bool]:
     high, low = up.sum(axis=0).mean(), down.sum(axis=0).mean()
     variance = (up.var(axis=1, ddof=1) + down.var(axis=1, ddof=1)).sum() / 2
     gap, share = abs(high - low), (1 / up.shape[1] + 1 / down.shape[1]) / 4
-    noise = 2 * np.sqrt(variance * share)
-    stuck = max(0.0, gap - 2 * variance - 2 * noise)
-    of_mean = max(variance, gap - noise) * share
+    noise = 2 * np.sqrt(variance * share)  # The standard error of the gap.
+    stuck = max(0.0, gap - 2 * variance - 3 * noise)
+    of_mean = max(variance, gap - 2 * noise) * share
     error = np.sqrt(of_mean + (ASYMMETRY * gap) ** 2 + stuck**2 / 4)
     return float(high + low) / 2, float(error), bool(stuck <= max(1.0, gap / 2))
 
@@ -119,21 +140,22 @@ def _run(chain: PricedChain, ladder: Ladder, job: tuple[int, Generator]) -> Run:
     return Run(counts, not any(chain.count(state, leg) for leg in chain.legs))
 
 
-def _spaced(even: Floats, up: Run, down: Run, sweeps: int) -> Ladder:
+def _respaced(ladder: Ladder, runs: list[Run], sweeps: int) -> Ladder:
     """Prices at which each sweep loses about as much to its lag (Sivak and Crooks, 2012).
 
-    A step of the pilots lost its width times their gap, and at least its width times the fall in
+    A step of these runs lost its width times their gap, and at least its width times the fall in
     the count. The best number of sweeps for it goes with the square root of that.
     """
-    lengths, blur = [], len(even) / 40
-    for rising, falling in zip(up.counts, down.counts, strict=True):
-        fall = -np.gradient((rising + falling) / 2)
-        gap, fall = (gaussian_filter1d(x * np.diff(even), blur) for x in (rising - falling, fall))
-        lengths.append(np.sqrt(np.maximum(np.abs(gap), np.abs(fall))))
-    shares = np.array(lengths) + EVEN_SHARE * (np.mean(lengths) or 1.0)
-    ladder = []
-    for leg in shares * sweeps / shares.sum():
-        reached = np.append(0.0, leg.cumsum())
-        rungs = np.linspace(0.0, reached[-1], max(FEWEST_SWEEPS, round(reached[-1])) + 1)
-        ladder.append(np.interp(rungs, reached, even))
-    return ladder
+    lengths = []
+    for leg, prices in enumerate(ladder):
+        up, down = (np.mean([run.counts[leg] for run in runs[way::2]], axis=0) for way in (0, 1))
+        losses = np.array([up - down, np.gradient(up + down) / 2]) * np.diff(prices)
+        smooth = gaussian_filter1d(losses, min(len(prices) / 30, 30))
+        lengths.append(np.sqrt(np.abs(smooth).max(axis=0)))
+    even = EVEN_SHARE * (np.concatenate(lengths).mean() or 1.0)
+    reached = [np.append(0.0, (leg + even).cumsum()) for leg in lengths]
+    total, spaced = sum(leg[-1] for leg in reached), []
+    for leg, prices in zip(reached, ladder, strict=True):
+        steps = max(FEWEST_SWEEPS, round(sweeps * leg[-1] / total))
+        spaced.append(np.interp(np.linspace(0.0, leg[-1], steps + 1), leg, prices))
+    return spaced

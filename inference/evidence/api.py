@@ -31,11 +31,6 @@ FEW_TOKENS = 30
 WIDEST_SCATTER = 5.0
 """Particles by token whose runs scatter by more nats have missed most ways to store the words."""
 LEAST_SWEEPS = 50
-"""The fewest that may be asked for."""
-FEWEST_SWEEPS, MOST_SWEEPS, SWEPT_NODES = 1000, 3000, 2e7
-"""A run of annealing gets the sweeps that would visit so many nodes of trees, within bounds."""
-THREADED_NODES = 1000
-"""A sweep of fewer nodes spends its time in Python, where threads only hinder each other."""
 
 
 def log_evidence(
@@ -56,7 +51,8 @@ def log_evidence(
     """The log marginal likelihood, with `.estimate` and `.standard_error`.
 
     Full parsing has a closed form. The other built-in theories take 4 `runs` of annealing, each of
-    so many `sweeps`. Tiny corpora, seating by type and programs of your own take 8 runs of
+    so many `sweeps`: by default enough for an error of one nat, if that takes under a minute or so.
+    Tiny corpora, seating by type and programs of your own take 8 runs of
     sequential Monte Carlo, each with so many `particles`. Giving either number chooses its method.
     More of them cost time in proportion, and are the way to a smaller error.
     """
@@ -80,7 +76,7 @@ def log_evidence(
     require_one_of("kernel", kernel, *dict.fromkeys([best, GENERIC]))
     if sweeps and particles:
         raise InputError("give sweeps, for annealing, or particles, but not both")
-    anneals = can_anneal(kernel, seating)
+    anneals = kernel == COMPILED and seating == "by_token"
     if sweeps and not anneals and kernel != CLOSED_FORM:
         raise InputError("sweeps are for the built-in theories by token; give particles here")
     grammar = base_grammar(model, corpus, grammar, vocabulary)
@@ -102,11 +98,6 @@ def log_evidence(
     return result
 
 
-def can_anneal(kernel: str, seating: str) -> bool:
-    """Only the compiled kernel's moves by token know of prices."""
-    return kernel == COMPILED and seating == "by_token"
-
-
 def _by_annealing(
     blank: Evidence, sweeps: int | None, runs: int, workers: int | None, progress: bool
 ) -> Evidence:
@@ -115,19 +106,10 @@ def _by_annealing(
     from .prices import PricedChain
 
     kernel = TreeKernel(blank.model, blank.corpus, blank.grammar, blank.seating)
-    nodes, rng = len(kernel.nodes), np.random.default_rng(blank.seed)
-    sweeps = sweeps or int(np.clip(SWEPT_NODES / nodes, FEWEST_SWEEPS, MOST_SWEEPS))
-    workers = 1 if workers is None and nodes < THREADED_NODES else workers
-    with progress_bar(f"Evidence of {blank.model.name}", runs + 2, progress) as advance:
-        found = anneal(PricedChain(kernel, rng), sweeps, runs, rng, workers, advance)
-    return replace(
-        blank,
-        estimate=found.estimate,
-        standard_error=found.error,
-        runs=found.runs,
-        sweeps=sweeps,
-        converged=found.converged,
-    )
+    rng = np.random.default_rng(blank.seed)
+    title = f"Evidence of {blank.model.name}" if progress else None
+    found = anneal(PricedChain(kernel, rng), sweeps, runs, rng, workers, title)
+    return replace(blank, **found._asdict())
 
 
 def _by_particles(

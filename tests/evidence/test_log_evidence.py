@@ -24,7 +24,8 @@ FIXED = {"discount": 0.5, "concentration": 1.0}
 @pytest.mark.parametrize(("corpus", "case"), CASES)
 def test_the_defaults_match_the_reference(corpus, case):
     model = getattr(models, case["model"])(**case["settings"])
-    result = log_evidence(model, Corpus(corpus), seating=case.get("seating", "by_token"))
+    seating = case.get("seating", "by_token")
+    result = log_evidence(model, Corpus(corpus), seating, vocabulary="closed")
     error = abs(result.estimate - case["log_evidence"])
     assert error < min(0.05, 4 * result.standard_error + 1e-9)
 
@@ -34,7 +35,7 @@ def test_the_defaults_match_the_reference(corpus, case):
 def test_resampling_and_moves_keep_the_evidence(population, seating, monkeypatch):
     monkeypatch.setattr(smc, "LEAST_EFFECTIVE_SHARE", 2)
     model = models.FragmentGrammar(**FIXED)
-    particles = population(model, WORDS, WORDS.grammar, seating)
+    particles = population(model, WORDS, WORDS.grammar.opened(), seating)
     units = np.arange(len(particles.units))
     steps = schedule.Schedule(list(units[:, None]), units > 0)
     total = smc.run(particles, steps, 500, np.random.default_rng(0)).sum() + particles.offset
@@ -48,7 +49,8 @@ def test_paradigms_that_are_partly_seated_keep_the_evidence(monkeypatch):
     particles, units = CompiledParticles(model, corpus, corpus.grammar, "by_type"), np.arange(3)
     steps = schedule.Schedule(list(units[:, None]), units > 0)
     total = smc.run(particles, steps, 500, np.random.default_rng(0)).sum() + particles.offset
-    assert total == pytest.approx(exact(model, corpus, "by_type").log_evidence, abs=0.25)
+    expected = exact(model, corpus, "by_type", corpus.grammar).log_evidence
+    assert total == pytest.approx(expected, abs=0.25)
 
 
 @pytest.mark.parametrize("kernel", ["compiled", "generic"])
@@ -58,9 +60,10 @@ def test_a_learned_concentration_is_integrated_out(kernel, monkeypatch):
     # The shared location adds its variance, so log b is Normal(1, 1).
     prior = models.LogNormal(models.Normal(1.0, 0.8), 0.6)
     points, weights = np.polynomial.hermite_e.hermegauss(11)
-    fixed = [exact(models.FullListing(0.3, np.exp(1 + x)), corpus).log_evidence for x in points]
+    closed = {"corpus": corpus, "seating": "by_type", "vocabulary": "closed"}
+    fixed = [exact(models.FullListing(0.3, np.exp(1 + x)), **closed).log_evidence for x in points]
     expected = np.log(np.average(np.exp(fixed), weights=weights))
-    result = log_evidence(models.FullListing(0.3, prior), corpus, kernel=kernel, particles=100)
+    result = log_evidence(models.FullListing(0.3, prior), kernel=kernel, particles=100, **closed)
     assert abs(result.estimate - expected) < 4 * result.standard_error < 0.5
     assert abs(fixed[5] - expected) > 0.5
 
