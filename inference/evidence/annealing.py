@@ -155,7 +155,7 @@ def _respaced(ladder: Ladder, runs: list[Run], sweeps: int) -> Ladder:
     even = EVEN_SHARE * (np.concatenate(lengths).mean() or 1.0)
     reached = [np.append(0.0, (leg + even).cumsum()) for leg in lengths]
     total, spaced = sum(leg[-1] for leg in reached), []
-    for leg, prices in zip(reached, ladder, strict=True):
-        steps = max(FEWEST_SWEEPS, round(sweeps * leg[-1] / total))
-        spaced.append(np.interp(np.linspace(0.0, leg[-1], steps + 1), leg, prices))
+    for running, prices in zip(reached, ladder, strict=True):
+        steps = max(FEWEST_SWEEPS, round(sweeps * running[-1] / total))
+        spaced.append(np.interp(np.linspace(0.0, running[-1], steps + 1), running, prices))
     return spaced

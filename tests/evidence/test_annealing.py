@@ -49,7 +49,7 @@ def test_annealing_matches_enumeration(model):
 def test_restaurants_that_never_reuse_are_full_parsing():
     result = log_evidence(models.FullListing(0.0, 1e9), SIMULATED, sweeps=2000)
     expected = log_evidence(models.FullParsing(), SIMULATED).estimate
-    assert abs(result.estimate - expected) < 3.5 * result.standard_error < 25
+    assert abs(result.estimate - expected) < 2 * result.standard_error < 30
 
 
 def test_annealing_and_particles_agree_on_learned_hyperparameters():

@@ -17,10 +17,11 @@ def kingdom(depth):
 
 @pytest.mark.parametrize(
     "model",
-    [models.FullListing(0.1, 0.3), models.FragmentGrammar(0.1, 0.3, grow_prior=0.9)],
+    [models.FullListing(0.1, 0.3), models.FragmentGrammar(0.1, 0.3, grow_prior=0.99)],
     ids=repr,
 )
 def test_renormalised_evidences_sum_to_one(model):
+    # Deeper words are left out, so the coin must seldom halt.
     pairs = [depths for depths in product(range(5), repeat=2) if sum(depths) < 6]
     logs = [exact(model, Corpus(map(kingdom, own)), grammar=KINGDOM).log_evidence for own in pairs]
     result = log_evidence(model, Corpus({kingdom(0): 2}), grammar=KINGDOM, particles=4)
