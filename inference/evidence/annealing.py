@@ -21,11 +21,13 @@ from ..grammar.automaton import Floats
 from ..parallel import progress_bar, run_jobs
 from .prices import TOP_PRICE, PricedChain
 
-FIRST_SWEEPS, LEAST_DEFAULT, AIM = 3000, 1000, 1.0
-"""By default: the sweeps of a run at first, the fewest on any corpus, and the error to aim at."""
-RUN_WORK, SWEEP_OVERHEAD = 4e7, 1000
+FIRST_SWEEPS, AIM = 1000, 1.0
+"""By default: the sweeps of a run at first, and the error to aim at."""
+RUN_WORK, SWEEP_OVERHEAD = 4e7, 3000
 """In nodes of trees: the most that a run visits by default, and what any sweep costs besides. Work
-is counted, not timed, so that a seed decides all. Threads do not speed up the overhead."""
+is counted, not timed, so that a seed decides all."""
+THREADED_WORK = 1000
+"""A shorter sweep spends its time in Python, where threads only hinder each other."""
 PILOT_SHARE, WARMUP_SHARE, EVEN_SHARE = 0.12, 0.08, 0.25
 """Of a run's sweeps: the length of a pilot run, that of a warm-up, and those spread evenly."""
 FEWEST_SWEEPS = 20
@@ -70,10 +72,9 @@ def anneal(
     The first is a short pilot. Unless `sweeps` is given, a rough result calls for a longer round.
     With a `title` there are progress bars.
     """
-    nodes = len(chain.kernel.nodes)
-    most = sweeps or max(LEAST_DEFAULT, int(RUN_WORK / (nodes + SWEEP_OVERHEAD)))
-    sweeps = sweeps or min(FIRST_SWEEPS, most)
-    workers = 1 if workers is None and nodes < SWEEP_OVERHEAD else workers
+    most = sweeps or int(RUN_WORK / (chain.kernel.work + SWEEP_OVERHEAD))
+    sweeps = sweeps or FIRST_SWEEPS
+    workers = 1 if workers is None and chain.kernel.work < THREADED_WORK else workers
 
     def make_runs(ladder: Ladder, count: int) -> list[Run]:
         jobs, made = list(enumerate(rng.spawn(count))), []
