@@ -181,8 +181,9 @@ class TreeKernel(Kernel[ChainState]):
     def step(self, state: ChainState, rng: Generator, iteration: int) -> ChainState:
         if self.plan:
             state.seats = self.plan.move_words(state.seats, state.nodes, rng)
-            for move in (self.plan.walk, self.plan.drag, self.plan.swap, self.plan.regrow):
-                state.seats = move(state.seats, rng)
+            if state.seats.meta["can_halt"]:
+                for move in (self.plan.walk, self.plan.drag, self.plan.swap, self.plan.regrow):
+                    state.seats = move(state.seats, rng)
         else:
             nested = any(len(closed.processes) > 1 for closed in self.closed_classes)
             turn = slice(rng.integers(TURNS), None, TURNS) if nested else slice(None)
