@@ -31,7 +31,10 @@ Frequencies = Annotated[
 ]
 Format = Annotated[
     str | None,
-    typer.Option(help="text or counts: what --frequencies holds.", show_default="by its look"),
+    typer.Option(
+        help="text or counts: what a list of words or --frequencies holds.",
+        show_default="by its look",
+    ),
 ]
 MinConfidence = Annotated[
     float | None,
@@ -66,6 +69,23 @@ class Trees:
             raise InputError(f"{_flag(next(iter(options)))} needs the FILE that it goes with")
         source = self.file or "english-derivation"
         return (None if options else data_set(source, Corpus)) or _from_files(source, options)
+
+    def read_held_out(self, file: Path, columns: str | None) -> Any:
+        """The corpus of `--test`: in the columns given for it, or else in FILE's if it has them."""
+        from ..datasets.errors import InputError
+
+        if columns is None and self.columns is not None:
+            try:
+                return Trees(file, columns=self.columns, affixes=self.affixes).read()
+            except InputError as error:
+                # A slip in one row is no reason to read other columns.
+                if error.line:
+                    raise
+        try:
+            return Trees(file, columns=columns, affixes=self.affixes).read()
+        except InputError as error:
+            message = error.message.replace("--columns", "--test-columns")
+            raise InputError(message, error.path, error.line) from None
 
 
 def _from_files(source: Path | str, options: dict[str, Any]) -> Any:

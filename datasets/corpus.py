@@ -15,6 +15,7 @@ from .errors import InputError, excerpt
 from .files import PathLike, is_normal
 from .grammar import Grammar
 from .tables import parse_count, write_table
+from .tallies import refuse_hidden_hapaxes
 from .tree import Tree, as_tree
 from .views import html_view
 
@@ -90,12 +91,7 @@ class Corpus(Mapping[Tree, int]):
 
     def require_hapaxes(self, purpose: str = "productivity") -> None:
         """Refuse counts that cannot show how often new words are formed."""
-        if self._no_hapaxes:
-            raise InputError(
-                f"{purpose} cannot be measured, because {self._no_hapaxes}. It rests on the "
-                "hapaxes, the words that occur once; give raw counts that go down to 1",
-                self.name or None,
-            )
+        refuse_hidden_hapaxes(self._no_hapaxes, self.name, purpose)
 
     @cached_property
     def trees(self) -> tuple[Tree, ...]:

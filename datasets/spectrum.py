@@ -57,12 +57,7 @@ class Spectrum(Mapping[int, int]):
     @staticmethod
     def from_corpus(corpus: Corpus) -> Spectrum:
         """The spectrum of all the words, unless their counts are known to hide the hapaxes."""
-        if reason := getattr(corpus, "no_hapaxes", ""):
-            raise InputError(
-                f"P, P* and extrapolation cannot be had, because {reason}. They rest on the words "
-                "that occur once; give raw counts that go down to 1",
-                corpus.name or None,
-            )
+        corpus.require_hapaxes()
         return Spectrum.from_counts(corpus.counts)
 
     @cached_property
@@ -120,7 +115,7 @@ class Spectra(Mapping[str, Spectrum]):
         for tree, count in zip(corpus, corpus.counts.tolist(), strict=True):
             counts[affix_name(tree)].append(count)
         affixes = {name: Spectrum.from_counts(own) for name, own in counts.items() if name}
-        return Spectra(affixes, corpus.name, Spectrum.from_corpus(corpus))
+        return Spectra(affixes, corpus.name, Spectrum.from_corpus(corpus), corpus.notes)
 
     @cached_property
     def checksum(self) -> str:

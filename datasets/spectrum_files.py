@@ -8,8 +8,10 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from .collector import collector_paused
+from .derivation_tables.formats import is_morphynet
 from .errors import InputError, excerpt
 from .files import PathLike
 from .spectrum import Spectra, Spectrum
@@ -41,13 +43,13 @@ def read_spectra(paths: PathLike | Iterable[PathLike]) -> Spectra:
     return _joined([_read(path) for path in files])
 
 
-def read_word_lists(paths: Iterable[PathLike]) -> Spectra:
-    """Take each file, in any form that `read_words` reads, as the words of one affix."""
+def read_word_lists(paths: Iterable[PathLike], **options: Any) -> Spectra:
+    """Take each file, as `read_words` reads it with these options, as the words of one affix."""
     from .words import read_words
 
     parts = []
     for path in paths:
-        words = read_words(path)
+        words = read_words(path, **options)
         spectrum, notes = Spectrum.from_counts(words), [f"{words.name}: {n}" for n in words.notes]
         parts.append(Spectra({_name_of(path): spectrum}, words.name, notes=notes))
     return _joined(parts)
@@ -90,7 +92,9 @@ def _columns(path: PathLike) -> list[str]:
     def note_header(cells: list[str]) -> bool:
         names = {cell.casefold() for cell in cells if cell}
         roles = {_ALIASES.get(name, name) for name in names}
-        if found or names & _ANALYSES:
+        # A row such as `kind kindness J N ness suffix` would pass for the columns N and suffix.
+        is_step = is_morphynet(cells) and "".join(cells[2:4]).isupper() and cells[5].islower()
+        if found or names & _ANALYSES or is_step:
             return False
         if {"m", "vm"} <= names:
             found.extend(["m", "vm"])
@@ -122,11 +126,11 @@ def _read(path: PathLike) -> Spectra:
         raise InputError("holds no word that occurs", path)
     name, whole = Path(path).name, Spectrum(everything)
     notes = [f"Read {name} as {kind}: {whole.n_types:,} types and {whole.n_tokens:,} tokens."]
-    if unused := [title for title in table.header if title not in (*columns, "", "k", "word")]:
-        notes.append(f"Columns not used in {name}: {', '.join(unused)}.")
-        if "word" in columns and "count" not in columns and whole.n_types == whole.n_tokens:
-            message = f"no word is repeated; if {excerpt(unused[0])} or another column counts them"
-            raise InputError(f"{message}, name it count", path)
+    notes.append(table.describe(*columns))
+    unused = [title for title in table.header if title not in (*columns, "", "k", "word")]
+    if unused and "word" in columns and "count" not in columns and whole.n_types == whole.n_tokens:
+        message = f"no word is repeated; if {excerpt(unused[0])} or another column counts them"
+        raise InputError(f"{message}, name it count", path)
     if "affix" not in columns:
         return Spectra({_name_of(path): whole}, name, notes=notes)
     _refuse_twins(classes, path)
@@ -167,13 +171,22 @@ def _from_classes(table: Table, columns: list[str]) -> dict[str, Counter[int]]:
 def _from_words(table: Table, columns: list[str]) -> dict[str, Counter[int]]:
     counts: Counter[tuple[str, str | int]] = Counter()
     at = {name: place for place, name in enumerate(columns)}
+    counted = {"word", "count"} <= at.keys()
+    may_be_labels = counted and table.titles[table.header.index("word")].casefold() == "type"
     for line, cells in table.select(*columns):
         # Where no column names the words, each row is a type.
         word = cells[at["word"]] if "word" in at else line
         if word == "":
             raise InputError("has no word", table.path, line)
-        count = _count(cells[at["count"]], table.path, line) if "count" in at else 1
-        counts[cells[-1] if "affix" in at else "", word] += count
+        key = cells[-1] if "affix" in at else "", word
+        if may_be_labels and key in counts:
+            raise InputError(
+                f"the column type has {excerpt(word)} twice, so it could hold words or labels. "
+                "If they are words, name it word; if each row is another word, remove it",
+                table.path,
+                line,
+            )
+        counts[key] += _count(cells[at["count"]], table.path, line) if "count" in at else 1
     classes: dict[str, Counter[int]] = defaultdict(Counter)
     for (affix, _), count in counts.items():
         classes[affix][count or 1] += count > 0

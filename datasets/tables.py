@@ -183,7 +183,7 @@ def read_rows(path: PathLike, looks_right: Callable[[list[str]], bool]) -> list[
         return any(looks_right(cells) for _, cells in islice(rows, HEADER_SEARCH_ROWS))
 
     if is_workbook(path):
-        sheets = {name: rows for name, rows in _sheets(path).items() if fits(rows)}
+        sheets = {name: rows for name, rows in read_sheets(path).items() if fits(rows)}
         if len(sheets) > 1:
             raise InputError(f"several sheets hold data ({', '.join(sheets)}); keep one", path)
         return next(iter(sheets.values()), None)
@@ -334,7 +334,8 @@ def unquote(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if quoted else cell
 
 
-def _sheets(path: PathLike) -> dict[str, list[Row]]:
+def read_sheets(path: PathLike) -> dict[str, list[Row]]:
+    """The rows that are not empty in each sheet of a workbook, by the sheet's name."""
     import openpyxl
 
     try:

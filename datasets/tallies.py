@@ -73,15 +73,28 @@ def without_total(table: Table) -> tuple[Table, list[str]]:
     return replace(table, rows=table.rows[:-1]), [f"The last row, {name}, is a total and no word."]
 
 
-def cut_off(counts: Collection[int]) -> str:
-    """Why these counts must come from a list that has lost its rare words, or ""."""
-    least = min(filter(None, counts), default=1)
-    if least == 1 or len(counts) < MANY_TYPES:
+def cut_off(counts: Collection[int], types: int | None = None) -> str:
+    """Why these counts must come from a list that has lost its rare words, or "".
+
+    Where a count stands for several words, as in a spectrum, `types` is the number of words.
+    """
+    least, types = min(filter(None, counts), default=1), types or len(counts)
+    if least == 1 or types < MANY_TYPES:
         return ""
     return (
-        f"none of the {len(counts):,} entries has a count below {least:,}, "
+        f"none of the {types:,} entries has a count below {least:,}, "
         "so the list was cut off or scaled"
     )
+
+
+def refuse_hidden_hapaxes(reason: str, name: str, purpose: str = "productivity") -> None:
+    """Refuse to measure anything by the hapaxes, if there is a reason why they cannot be told."""
+    if reason:
+        raise InputError(
+            f"{purpose} cannot be measured, because {reason}. It rests on the "
+            "hapaxes, the words that occur once; give raw counts that go down to 1",
+            name or None,
+        )
 
 
 def uncounted(types: int, tokens: int) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from .columns import (
     split_rows,
 )
 from .errors import InputError, excerpt, option
-from .files import PathLike
+from .files import PathLike, read_text
 from .tables import HEADER_SEARCH_ROWS, Row, Table, is_workbook, listed, read_rows, unquote
 
 # Each set of names is used only if a table has none from the sets before it.
@@ -39,6 +40,7 @@ _CELLS = re.compile(r'[\s,;|"]+')
 _WHOLE = re.compile(r"\d+(\.0+)?|\d{1,3}(\D\d{3})+")
 # A word, perhaps its count, and its sounds as the CMU dictionary writes them.
 _PRONOUNCED = re.compile(r"\S+(\s+\d+)?(\s+[A-Z]{1,2}[012]?){2,}")
+_COUNT_LIKE = re.compile(r"fr[eé][qck]|count|occ?urr|token", re.IGNORECASE)
 _SAMPLE_LINES = 1000
 
 
@@ -49,8 +51,7 @@ def word_table(
     if columns is not None:
         if format == "text":
             raise InputError("running text has no columns; leave out the format or the columns")
-        picks = parse_columns(columns, ["word"], ["count"])
-        return picked_table(path, picks, _is_entry, lambda: _at_spaces(text, spaced))
+        return picked_words(path, parse_columns(columns, ["word"], ["count"]), spaced)
     if format == "text" and not is_workbook(path):
         return None
     if rows := read_rows(path, _is_header):
@@ -76,6 +77,15 @@ def word_table(
     if (header := _header_among(rows)) is not None:
         return _by_names(Table.headed(rows, header, path, least=2))
     return _by_cells(rows, path, separated, pairs=kind == "counts", counted=format == "counts")
+
+
+def picked_words(path: PathLike, picks: Mapping[str, str | int], spaced: bool = False) -> Table:
+    """The list of words in the columns that the user picked, even if only spaces part them."""
+
+    def split() -> list[Row]:
+        return [] if is_workbook(path) else _at_spaces(read_text(path), spaced)
+
+    return picked_table(path, picks, _is_entry, split)
 
 
 def _is_entry(row: dict[str, str]) -> bool:
@@ -179,6 +189,15 @@ def _by_names(table: Table) -> Table:
     if not counts and all(numbers_rows(table, at) for at in numeric):
         return table.with_roles({"word": words[0]})
     candidates = counts or [at for at in numeric if not numbers_rows(table, at)]
+    likely = [at for at in candidates if _COUNT_LIKE.search(table.titles[at])]
+    if likely and not counts and not any(_is_whole(table, at) for at in likely):
+        # To advise some other column of whole numbers, such as lengths, would mislead.
+        raise InputError(
+            f"{table.title(likely[0])} holds rates, and counts must be whole numbers. Put the raw "
+            "counts in a column named count, or if each row is one token, give "
+            + _advice(table, words[0], []),
+            table.path,
+        )
     cause = "several columns could be the counts" if counts else "no column is named count"
     raise InputError(
         f"{cause} ({listed([table.title(at) for at in candidates])}); pick one, as with "
@@ -287,6 +306,7 @@ def _advice(table: Table, word: int, numeric: list[int]) -> str:
     """The option that reads this column of words with the likeliest of these columns of counts."""
     whole = [at for at in numeric if at != word and _is_whole(table, at)]
     counts = [at for at in whole if not numbers_rows(table, at)]
+    counts.sort(key=lambda at: not _COUNT_LIKE.search(table.titles[at]))
     picks = [f"word={table.pick(word)}", *(f"count={table.pick(at)}" for at in counts[:1])]
     return option("columns", ",".join(picks))
 

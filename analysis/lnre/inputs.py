@@ -9,14 +9,12 @@ from typing import Any
 from ...datasets.corpus import Corpus
 from ...datasets.errors import InputError, excerpt
 from ...datasets.spectrum import Spectra, Spectrum
+from ...datasets.tallies import cut_off, refuse_hidden_hapaxes, uncounted
 
 Data = Mapping[Any, Any]
 """A `Corpus`, `Spectra`, one affix's words with their counts, or a dict of those by affix."""
 
 Affixes = str | Iterable[str] | None
-
-_TYPES_WITH_A_HAPAX = 10
-_TYPES_WITH_A_REPEAT = 100
 
 
 def as_spectra(data: Data, affixes: Affixes = None) -> Spectra:
@@ -51,17 +49,10 @@ def one_spectrum(words: Mapping[Any, int] | Iterable[int]) -> Spectrum:
 
 def require_hapaxes(spectrum: Spectrum, title: str) -> Spectrum:
     """Refuse a whole list whose counts cannot be those of a text. A toy list may have any."""
-    if not spectrum.n_hapaxes and spectrum.n_types >= _TYPES_WITH_A_HAPAX:
-        raise InputError(
-            f"no word of {title} occurs only once (the lowest count is {min(spectrum):,}), so it "
-            "was probably cut off, or holds rates. P, P* and extrapolation rest on the words that "
-            "occur once, and cannot be had from it; use the full list, with raw counts"
-        )
-    if spectrum.n_hapaxes == spectrum.n_types >= _TYPES_WITH_A_REPEAT:
-        raise InputError(
-            f"every word of {title} occurs once, so it is probably a list of types without their "
-            "counts. P, P* and extrapolation need to know how often each word occurs"
-        )
+    types = spectrum.n_types
+    # A very productive affix may repeat hardly a word, so only a list with no repeat is uncounted.
+    reason = uncounted(types, types) if spectrum.n_tokens == types else cut_off(spectrum, types)
+    refuse_hidden_hapaxes(reason, title)
     return spectrum
 
 

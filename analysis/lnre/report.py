@@ -62,8 +62,7 @@ def productivity_report(
         f"Productivity in {spectra.name or 'the data'}"
         + ("" if other is None else f", against {other.name or 'a second corpus'}"),
         findings=[
-            *spectra.notes,
-            *(() if other is None else other.notes),
+            *dict.fromkeys([*spectra.notes, *(() if other is None else other.notes)]),
             *_findings(spectra, tables, shown),
             *(() if other is None else _corpus_findings(spectra, other, tables["comparison"])),
             captions.intervals(interval),

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..errors import InputError, excerpt
 from ..files import PathLike
-from ..tables import HEADER_SEARCH_ROWS, Table, _sheets, find_table, is_workbook, listed
+from ..tables import HEADER_SEARCH_ROWS, Table, find_table, is_workbook, listed, read_sheets
 from ..tallies import COUNT_HEADINGS, parse_tallies
 from ..word_classes import CATEGORY_HEADINGS, word_class
 from .entries import Entries
@@ -30,7 +30,7 @@ def find_morpholex(path: PathLike) -> list[Table]:
     if not is_workbook(path):
         return list(filter(None, [find_table(path, ["morpholexsegm"], _ROLES)]))
     tables: list[Table] = []
-    for name, rows in _sheets(path).items():
+    for name, rows in read_sheets(path).items():
         place = f"{path}, sheet {name}"
         for at, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
             roles = [_ROLES.get(cell.casefold(), cell.casefold()) for cell in cells]

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..columns import Columns, parse_columns
 from ..corpus import Corpus
-from ..derivation_tables.frequencies import Frequencies, read_listing
+from ..derivation_tables.frequencies import ROLES, Frequencies, Listing, read_listing
 from ..errors import InputError, excerpt
 from ..files import PathLike
 from ..tree import Tree
@@ -37,23 +38,30 @@ def parse_word(word: str, tag: str = "") -> Tree | None:
     return english_analyser().parse(word, _tag(tag))
 
 
-def parse_frequencies(frequencies: Frequencies) -> pd.DataFrame:
+def parse_frequencies(
+    frequencies: Frequencies, *, columns: Columns | None = None, format: str | None = None
+) -> pd.DataFrame:
     """A row for each word: word, pos, count and tree, which is empty if the word has none."""
     import pandas as pd
 
-    rows = [(*row, str(parse_word(*row[:2]) or "")) for row in _read(frequencies)[0]]
+    words, _ = _read(frequencies, columns, format)
+    rows = [(*row, str(parse_word(*row[:2]) or "")) for row in words]
     return pd.DataFrame(rows, columns=["word", "pos", "count", "tree"])
 
 
-def derive_corpus(frequencies: Frequencies) -> Corpus:
+def derive_corpus(
+    frequencies: Frequencies, *, columns: Columns | None = None, format: str | None = None
+) -> Corpus:
     """The corpus of a frequency list. A warning tells how many words have no tree.
+
+    `columns` and `format` are those of `read_derivations`, and the `notes` say what was read.
 
     >>> derive_corpus({"dog": 5, "dogs": 2, "dogless": 1}).texts
     ('(N dog)', '(A (N dog) less)')
     """
-    rows, no_hapaxes = _read(frequencies)
+    rows, listing = _read(frequencies, columns, format)
     name = Path(frequencies).name if isinstance(frequencies, str | os.PathLike) else ""
-    corpus = count_trees(rows, english_analyser(), name, no_hapaxes)
+    corpus = count_trees(rows, english_analyser(), name, listing.no_hapaxes, listing.notes)
     if lost := (total := sum(count for *_, count in rows)) - corpus.n_tokens:
         warnings.warn(
             f"{lost:,} of {total:,} tokens are left out as names, function words or unknown "
@@ -63,7 +71,13 @@ def derive_corpus(frequencies: Frequencies) -> Corpus:
     return corpus
 
 
-def count_trees(rows: Iterable[Row], analyser: Analyser, name: str, no_hapaxes: str = "") -> Corpus:
+def count_trees(
+    rows: Iterable[Row],
+    analyser: Analyser,
+    name: str,
+    no_hapaxes: str = "",
+    notes: Iterable[str] = (),
+) -> Corpus:
     """Pool the counts by tree, leaving out words that have none."""
     counts: dict[Tree, int] = {}
     for word, tag, count in rows:
@@ -71,17 +85,21 @@ def count_trees(rows: Iterable[Row], analyser: Analyser, name: str, no_hapaxes: 
             counts[tree] = counts.get(tree, 0) + count
     if not counts:
         raise InputError("no word is an English noun, verb, adjective or adverb", name or None)
-    return Corpus(counts, name, no_hapaxes=no_hapaxes)
+    return Corpus(counts, name, notes=notes, no_hapaxes=no_hapaxes)
 
 
-def _read(frequencies: Frequencies) -> tuple[list[Row], str]:
-    """The rows, and why they cannot show hapaxes if they cannot."""
-    entries, no_hapaxes, _ = read_listing(frequencies, {})
+def _read(
+    frequencies: Frequencies, columns: Columns | None, format: str | None
+) -> tuple[list[Row], Listing]:
+    """The rows, and the listing that says how they were read."""
+    picks = {} if columns is None else parse_columns(columns, ROLES[:1], ROLES[1:])
+    listing = read_listing(frequencies, picks, format)
     path = frequencies if isinstance(frequencies, str | os.PathLike) else None
     rows = [
-        (word, _tag(tag, path, line if path else None), count) for word, tag, count, line in entries
+        (word, _tag(tag, path, line if path else None), count)
+        for word, tag, count, line in listing.entries
     ]
-    return rows, no_hapaxes
+    return rows, listing
 
 
 def _tag(tag: str, path: PathLike | None = None, line: int | None = None) -> str:

@@ -46,12 +46,13 @@ class Derivations:
     """Rows that are not used, each with the reason."""
     trees: dict[str, Tree] = field(default_factory=dict)
     """Whole analyses, where the file gives those."""
+    notes: list[str] = field(default_factory=list)
 
 
 def find_derivations(path: PathLike, picks: Mapping[str, str | int]) -> Derivations | None:
     """The steps in a file, or None if it is no table of derivations."""
     if picks:
-        table = picked_table(path, picks, lambda row: _role(row["base"]) != "base")
+        table = picked_table(path, picks, _is_step)
         return _checked(_from_table(table), path)
     rows = read_rows(path, lambda cells: _layout(cells) is not None)
     if rows is None:
@@ -67,11 +68,11 @@ def find_derivations(path: PathLike, picks: Mapping[str, str | int]) -> Derivati
     if layout is _is_derinet:
         found = _from_derinet(rows[start:], path)
     else:
-        found = Derivations("MorphyNet's" if layout is _is_morphynet else "UniMorph's")
+        found = Derivations("MorphyNet's" if layout is is_morphynet else "UniMorph's")
         for line, cells in rows[start:]:
             if not layout(cells):
                 found.problems.append((_as_typed(line, cells), "malformed"))
-            elif layout is _is_morphynet:
+            elif layout is is_morphynet:
                 _add(found, line, cells[:6], path)
             else:
                 _add(found, line, [*cells[:2], *cells[2].split(":"), cells[3], ""], path)
@@ -79,8 +80,12 @@ def find_derivations(path: PathLike, picks: Mapping[str, str | int]) -> Derivati
     return _checked(found, path)
 
 
+def _is_step(row: dict[str, str]) -> bool:
+    return all(_role(row.get(role, "")) != role for role in ("base", "affix"))
+
+
 def _layout(cells: list[str]) -> Callable[[list[str]], bool] | None:
-    layouts = (_is_header, _is_morphynet, _is_unimorph, _is_derinet)
+    layouts = (_is_header, is_morphynet, _is_unimorph, _is_derinet)
     return next((layout for layout in layouts if layout(cells)), None)
 
 
@@ -90,11 +95,12 @@ def _role(title: str) -> str:
 
 
 def _is_header(cells: list[str]) -> bool:
-    is_data = _is_morphynet(cells) or _is_unimorph(cells)
+    is_data = is_morphynet(cells) or _is_unimorph(cells)
     return {"base", "derived"} <= set(map(_role, cells)) and not is_data
 
 
-def _is_morphynet(cells: list[str]) -> bool:
+def is_morphynet(cells: list[str]) -> bool:
+    """Whether this is a row of MorphyNet's derivations."""
     return len(cells) >= 6 and cells[5].lower() in _SIDES
 
 
@@ -137,7 +143,8 @@ def _add(found: Derivations, line: int, cells: list[str], path: PathLike) -> Non
 
 
 def _from_table(table: Table) -> Derivations:
-    found = Derivations("its own")
+    roles = [role for role in ROLES if role in table.header]
+    found = Derivations("its own", notes=[table.describe(*roles)])
     places = [table.header.index(role) if role in table.header else None for role in ROLES]
     for line, cells in table.rows:
         own = ["" if at is None else cells[at] for at in places]

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..columns import NUMERIC, picked_table, plain_name
+from ..columns import plain_name
 from ..errors import InputError
 from ..files import PathLike, located, normalize, read_text
 from ..speech.conll import SIGNATURE as CONLL
 from ..tables import Table, find_table, is_workbook, listed
 from ..tallies import COUNT_HEADINGS, RATE_NAMES, parse_tallies, uncounted, without_total
 from ..word_classes import CATEGORY_HEADINGS, CONTENT, word_class
-from ..word_tables import word_table
+from ..word_tables import picked_words, word_table
 from ..words import WordList, lower_case
 
 Frequencies = PathLike | Mapping[Any, float]
@@ -84,7 +84,7 @@ def read_listing(
     if not isinstance(source, str | os.PathLike):
         return _from_table(_as_table(source))
     if picks:
-        return _from_table(picked_table(source, picks, lambda r: bool(NUMERIC.match(r["count"]))))
+        return _from_table(picked_words(source, picks))
     if located(source).is_dir():
         return _from_tagged(source)
     text = "" if is_workbook(source) else read_text(source)

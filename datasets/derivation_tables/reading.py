@@ -72,7 +72,13 @@ def read_derivations(
     listed = None if affixes is None else read_affixes(affixes)
     table_picks, list_picks = _picks(columns)
     found = find_derivations(table, table_picks) or read_database(table, listed)
-    counts = read_counts(frequencies, list_picks, format)
+    try:
+        counts = read_counts(frequencies, list_picks, format)
+    except InputError as error:
+        if not table_picks or "--columns" not in error.message:
+            raise
+        both = "One --columns serves both files, so add the table's to it, after a comma"
+        raise InputError(f"{error.message}. {both}", error.path, error.line) from None
     return build_corpus(found, counts, Path(table).name, listed, min_confidence)
 
 
@@ -106,6 +112,7 @@ def build_corpus(
     tables["coverage"] = accounts.coverage(tables["parses"])
     notes = [
         f"Read {len(found.steps):,} steps of derivation from {name}, in {found.format} format.",
+        *found.notes,
         *accounts.describe_problems(problems),
         *counts.notes,
         *accounts.describe_coverage(tables["parses"], counts.tokens),
@@ -127,7 +134,8 @@ def _picks(columns: Columns | None) -> tuple[dict[str, str | int], dict[str, str
             for role, column in (columns or {}).items()
             if (role.strip().casefold() in lists.ROLES) == in_list
         }
-        picks.append(parse_columns(own, roles[:2], roles[2:]) if own else {})
+        needed = 1 if in_list else 2
+        picks.append(parse_columns(own, roles[:needed], roles[needed:]) if own else {})
     return picks[0], picks[1]
 
 

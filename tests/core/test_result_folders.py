@@ -60,6 +60,11 @@ def refused(wuglab, *arguments):
         "datasets --words trees.csv",
         "complexity pairs.csv",
         "fit Lexicon.CSV",
+        "trees parses.csv",
+        "trees mine.csv --affixes affixes.csv",
+        "trees mine.csv --frequencies coverage.csv",
+        "productivity mine.csv growth.csv",
+        "productivity --against observed.csv",
     ],
 )
 def test_an_input_is_refused_before_the_work(wuglab, line):

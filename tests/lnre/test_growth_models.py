@@ -177,8 +177,8 @@ def test_odd_spectra_give_orderly_results(classes, model):
     ("words", "model", "message"),
     [
         ([1, 2, 3], "fzm", "at least 10 types"),
-        (range(2, 40), "fzm", "cut off"),
-        ([1] * 200, "fzm", "without their counts"),
+        (range(2, 102), "fzm", "cut off"),
+        ([1] * 200, "fzm", "without counts"),
         ([0.5, 1.5], "fzm", "whole number"),
         ({1: 20, 2: 5}, "fzm", "frequencies or words"),
         ("words.spc", "fzm", "expected a spectrum"),

@@ -85,7 +85,7 @@ def test_bad_files_are_refused(tmp_path, name, text, message):
 
 def test_a_list_that_was_cut_off_is_refused(tmp_path, corpus):
     cut = corpus.with_counts(corpus.counts * (corpus.counts > 1))
-    spc = written(tmp_path, "a.spc", "m\tVm\n5\t30\n6\t20\n")
+    spc = written(tmp_path, "a.spc", "m\tVm\n5\t60\n6\t40\n")
     for attempt in (
         lambda: analysis.baayen(cut, tokens=100),
         lambda: analysis.compare_productivity(corpus, against=cut),
@@ -130,3 +130,64 @@ def test_the_command_takes_plain_lists_of_words(tmp_path):
     th = written(tmp_path, "th.csv", "word,count\nwarmth,9\ntruth,1\n")
     printed = run(ness, th, "--word-lists").stdout
     assert "ness vs th" in printed and "P* is not given" in printed
+
+
+@pytest.mark.parametrize(("types", "refused"), [(12, False), (99, False), (100, True)])
+def test_one_rule_says_what_is_cut_off(wuglab, tmp_path, types, refused):
+    trees = "".join(f"(N (A a{n}) ness),{2 + n % 5}\n" for n in range(types))
+    files = [written(tmp_path, "t.csv", f"tree,count\n{trees}")]
+    files.append(written(tmp_path, "a.spc", f"m\tVm\n2\t{types - 3}\n5\t3\n"))
+    for path in files:
+        status, printed, error = wuglab("productivity", path, "--model", "zm")
+        assert (status, "none of the 100 entries" in error) == (2 * refused, refused)
+        assert ("No word occurs once" in printed) != refused
+
+
+def test_a_column_type_with_labels_does_not_merge_words(tmp_path):
+    rows = "ness,regular,1\nness,regular,3\n"
+    with pytest.raises(InputError, match=r"line 3.*words or labels"):
+        read_spectra(written(tmp_path, "a.csv", f"affix,type,count\n{rows}"))
+    spectra = read_spectra(written(tmp_path, "a.csv", f"Suffix,class,count\n{rows}"))
+    assert spectra["ness"] == {1: 1, 3: 1}
+    assert "'count', 'Suffix' as affix; not used: 'class'" in spectra.notes[1]
+
+
+@pytest.fixture
+def derivations(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    steps = [("kind", "ness"), ("good", "ness"), ("warm", "th")]
+    written(tmp_path, "t.tsv", "".join(f"{b}\t{b}{a}\tJ\tN\t{a}\tsuffix\n" for b, a in steps))
+    written(tmp_path, "a.csv", "word,count\nkindness,1\ngoodness,1\nwarmth,6\n")
+    written(tmp_path, "b.csv", "word,count\nkindness,1\ngoodness,7\nwarmth,1\n")
+    written(tmp_path, "b.txt", "(N (A kind) ness)\n(N (A warm) th)\n" + "(N (A good) ness)\n" * 7)
+    return ["productivity", "t.tsv", "--frequencies", "a.csv", "--min-confidence", 1]
+
+
+@pytest.mark.parametrize(
+    ("second", "name"),
+    [
+        ("--against-counts b.csv", "t.tsv with a.csv, against t.tsv with b.csv"),
+        ("--against t.tsv --against-counts b.csv", "against t.tsv with b.csv"),
+        ("--against b.txt", "t.tsv, against b.txt"),
+    ],
+)
+def test_a_table_of_derivations_against_another_corpus(
+    wuglab, derivations, monkeypatch, second, name
+):
+    compared = []
+
+    def compare(first, affixes, against, **options):
+        compared.extend([first["ness:A>N"], against["ness:A>N"]])
+        return analysis.compare_productivity(first, affixes, against=against, **options)
+
+    monkeypatch.setattr("wuglab.analysis.lnre.report.compare_productivity", compare)
+    status, printed, _ = wuglab(*derivations, *second.split(), "--model", "zm")
+    assert (status, compared) == (0, [{1: 2}, {1: 1, 7: 1}])
+    assert name in printed
+    assert printed.count("Read 3 steps") == printed.count("Columns used in a.csv") == 1
+
+
+def test_what_a_table_of_derivations_lacks_is_named(wuglab, derivations):
+    assert "needs --frequencies" in wuglab(*derivations[:2])[2]
+    for second in ("b.csv", "t.tsv"):
+        assert "--against-counts" in wuglab(*derivations, "--against", second)[2]
