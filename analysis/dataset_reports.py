@@ -50,17 +50,17 @@ def export_dataset(name: str, **options: Any) -> Report:
     return report
 
 
-def derive_dataset(frequencies: PathLike) -> Report:
+def derive_dataset(frequencies: PathLike, **options: Any) -> Report:
     """An English frequency list as a corpus of trees, with each word's parse."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        corpus = derive_corpus(frequencies)
-    trees = corpus.to_frame()
+        corpus = derive_corpus(frequencies, **options)
+    trees = corpus.marked(corpus.to_frame())
     return Report(
         repr(corpus).strip("<>"),
-        findings=[str(warning.message) for warning in caught],
+        findings=[*corpus.notes, *(str(warning.message) for warning in caught)],
         summary={"First rows": trees.head(PREVIEW_ROWS)},
-        tables={"trees": trees, "parses": parse_frequencies(frequencies)},
+        tables={"trees": trees, "parses": parse_frequencies(frequencies, **options)},
         settings={"data": corpus.name, "checksum": corpus.checksum},
         holds_data=True,
     )

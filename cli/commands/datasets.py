@@ -18,6 +18,13 @@ def command(
     words: Annotated[
         Path | None, typer.Option(help="Make trees from your English list: word, count[, pos].")
     ] = None,
+    columns: Annotated[
+        str | None, typer.Option(help="The columns of --words, as in word=Form,count=3.")
+    ] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(help="text or counts: what --words holds.", show_default="by its look"),
+    ] = None,
     seed: Seed = 0,
     out: Out = None,
 ) -> None:
@@ -30,9 +37,13 @@ def command(
         raise InputError(f"--{next(iter(options))} needs the name of a data set")
     if name is not None and words is not None:
         raise InputError("give either the name of a data set or --words")
+    if words is None and (columns or format):
+        raise InputError(f"--{'columns' if columns else 'format'} goes only with --words")
     if tokens or types:
         options["seed"] = seed
     if name is not None:
         emit(export_dataset(name, **options), out)
+    elif words is not None:
+        emit(derive_dataset(words, columns=columns, format=format), out)
     else:
-        emit(list_datasets() if words is None else derive_dataset(words), out)
+        emit(list_datasets(), out)

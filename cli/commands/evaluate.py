@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from ...datasets.errors import InputError
 from .. import grammar_options as grammar
-from ..common import Out, emit
+from ..common import Out, emit, note
 from ..tree_options import Trees
 
 Measures = Annotated[
@@ -17,6 +18,9 @@ Measures = Annotated[
 ]
 Test = Annotated[
     Path | None, typer.Option(help="Held-out trees to score.", show_default="a tenth of FILE")
+]
+TestColumns = Annotated[
+    str | None, typer.Option(help="The columns of --test.", show_default="FILE's, if it has them")
 ]
 Folds = Annotated[int | None, typer.Option(min=2, help="Cross-validate in this many folds.")]
 By = Annotated[str, typer.Option(help="What is held out and counted: token or type.")]
@@ -35,6 +39,7 @@ def command(
     models: grammar.Models = None,
     measures: Measures = None,
     test: Test = None,
+    test_columns: TestColumns = None,
     folds: Folds = None,
     by: By = "token",
     particles: Particles = None,
@@ -45,7 +50,11 @@ def command(
 ) -> None:
     """Rank theories by held-out words and by evidence, and check what corpora they predict."""
     corpus, theories = trees.read(), settings.theories(models)
-    held = None if test is None else Trees(test, affixes=trees.affixes).read()
+    if test is None and test_columns is not None:
+        raise InputError("--test-columns goes only with --test")
+    held = None if test is None else trees.read_held_out(test, test_columns)
+    for sentence in getattr(held, "notes", ()):
+        note(sentence)
     from ...analysis.evaluation.report import MEASURES, evaluate
 
     grammar.note_fitting(theories, corpus)

@@ -1,5 +1,6 @@
 """`wuglab novelty`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
 from ..common import Out, Run, emit
-from ..tree_options import Columns, Counts, Trees
+from ..tree_options import Trees
 
 LARGE = "english-derivation-large"
 File = Annotated[
@@ -34,11 +35,16 @@ Seating = Annotated[
 ]
 
 
+@dataclass
+class LargeTrees(Trees):
+    """Where the corpus is, if it is not the large one."""
+
+    file: File = None
+
+
 def command(
     *,
-    file: File = None,
-    counts: Counts = None,
-    columns: Columns = None,
+    trees: LargeTrees,
     folder: Folder = None,
     sizes: Sizes = None,
     models: Models = None,
@@ -52,12 +58,12 @@ def command(
     from ...datasets import registry
 
     theories = zoo.theories(models or zoo.NAMES)
-    if counts is None and columns is None and str(file or LARGE) == LARGE:
+    if trees == LargeTrees(trees.file) and str(trees.file or LARGE) == LARGE:
         corpus = registry.load(LARGE, folder=folder)
     elif folder is not None:
         raise InputError(f"--folder goes only with {LARGE}")
     else:
-        corpus = Trees(file, counts, columns).read()
+        corpus = trees.read()
     grammar.note_fitting(theories, corpus)
     options = vars(run) | {"figures": out is not None}
     emit(held_out_novelty(theories, corpus, sizes, seating=seating, **options), out)

@@ -109,3 +109,39 @@ def test_an_outer_bracket_around_several_trees_is_one_tree(read):
 def test_marks_of_direction_make_no_new_type(read):
     corpus = read("tree,count\n(N (A טוב\u200e) ות\u200f),3\n(N (A טוב) ות),1\n")
     assert corpus == Corpus({"(N (A טוב) ות)": 4})
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Parse,Seen,count\n(N (A odd) ness),3,50\n", []),
+        ("tree,count\n(N (A odd) ness),3\n", []),
+        ("(N (A odd) ness)\n" * 3, []),
+        ("tree,Heard\n(N (A odd) ness),3\n", ["--test-columns", "tree=1,count=2"]),
+    ],
+)
+def test_held_out_trees_have_the_same_columns_or_their_own(wuglab, tmp_path, text, options):
+    (tmp_path / "a.csv").write_text("Parse,Seen\n(N (A good) ness),4\n(A odd),1\n")
+    (tmp_path / "b.csv").write_text(text)
+    line = ["evaluate", tmp_path / "a.csv", "--columns", "tree=Parse,count=Seen"]
+    line += ["--test", tmp_path / "b.csv", "--model", "full-parsing", "--measure", "held-out"]
+    if options:
+        assert " ".join(options) in wuglab(*line)[2]
+    status, output, progress = wuglab(*line, *options)
+    assert (status, "over 3 tokens" in output, "b.csv" in progress) == (0, True, True)
+
+
+def test_an_english_list_takes_the_advice_and_keeps_its_mark(wuglab, tmp_path):
+    (tmp_path / "a.csv").write_text("Word,Seen,ipm\nkindness,3,1.5\nwarmth,1,0.5\ndog,4,2\n")
+    line = ["datasets", "--words", tmp_path / "a.csv", "--out", tmp_path / "out"]
+    assert "'Seen' as count" in wuglab(*line, "--columns", "word=1,count=Seen")[1]
+    assert wuglab(*line, "--columns", "word=1,count=ipm")[0] == 0
+    assert "rates" in read_trees(tmp_path / "out" / "trees.csv").no_hapaxes
+
+
+def test_novelty_has_the_option_that_a_table_of_derivations_needs(wuglab, tmp_path):
+    (tmp_path / "t.csv").write_text("base,derived,affix\nkind,kindness,-ness\n")
+    (tmp_path / "f.csv").write_text("word,count\nkindness,1\nkind,9\n")
+    line = ["novelty", tmp_path / "t.csv", "--model", "full-parsing"]
+    assert "needs --frequencies" in wuglab(*line)[2]
+    assert "2 types, 10 tokens" in wuglab(*line, "--frequencies", tmp_path / "f.csv")[2]
