@@ -1,5 +1,6 @@
 """`wuglab novelty`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ import typer
 from ...datasets.errors import InputError
 from .. import grammar_options as grammar
 from ..common import Out, emit
-from ..tree_options import Columns, Counts, Trees
+from ..tree_options import Trees
 
 LARGE = "english-derivation-large"
 File = Annotated[
@@ -30,11 +31,16 @@ Models = Annotated[
 ]
 
 
+@dataclass
+class LargeTrees(Trees):
+    """Where the corpus is, if it is not the large one."""
+
+    file: File = None
+
+
 def command(
     *,
-    file: File = None,
-    counts: Counts = None,
-    columns: Columns = None,
+    trees: LargeTrees,
     folder: Folder = None,
     sizes: Sizes = None,
     models: Models = None,
@@ -48,12 +54,12 @@ def command(
     from ...datasets import registry
 
     theories = zoo.theories(models or (zoo.FIVE if run.original else zoo.NAMES))
-    if counts is None and columns is None and str(file or LARGE) == LARGE:
+    if trees == LargeTrees(trees.file) and str(trees.file or LARGE) == LARGE:
         corpus = registry.load(LARGE, folder=folder)
     elif folder is not None:
         raise InputError(f"--folder goes only with {LARGE}")
     else:
-        corpus = Trees(file, counts, columns).read()
+        corpus = trees.read()
     grammar.note_fitting(theories, corpus)
     options: dict[str, Any] = dict(vars(run), checkpoint=checkpoint, figures=out is not None)
     emit(held_out_novelty(theories, corpus, sizes, **options), out)
