@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from ..datasets.grammar import Grammar
 from ..datasets.invisible import visible
 from ..datasets.stimuli.files import HEADINGS, read_stimuli
 from ..datasets.stimuli.finding import FOUND, GIVEN, NEW_STEM, NONE, PARSED, Finder, Reading
+from ..datasets.stimuli.spelling import Spelling
 from ..datasets.tables import listed
 from ..datasets.tree import Tree
 from ..datasets.word_classes import CONTENT, word_class
@@ -31,17 +32,21 @@ from . import zoo
 from .intervals import bounds, with_interval
 from .report import Report
 
-Stimuli = Tree | str | os.PathLike[str] | pd.DataFrame | Iterable[Tree | str | tuple[str, str]]
+Stimuli: TypeAlias = (
+    Tree | str | os.PathLike[str] | pd.DataFrame | Iterable[Tree | str | tuple[str, str]]
+)
 
 MEASURES = ("surprisal", "stored", "pieces")
 COLUMNS = [
     *("word", "tree", "count", *MEASURES, "analysis", "analysis_probability"),
     *(f"{name}_{end}" for name in MEASURES for end in ("low", "high")),
-    *("in_lexicon", "count_inside", "source", "other_readings", "note"),
+    *("in_lexicon", "count_inside", "spelling_bits", "source", "other_readings", "note"),
 ]
 SHOWN_ROWS = 40
 
-_CATEGORY_HEADINGS = ("category", "pos", "upos", "partofspeech", "wordclass")
+_CATEGORY_HEADINGS = ("category", "pos", "upos", "partofspeech", "wordcategory", "wordclass")
+_DIGITS = 12
+"""Beyond these, rounding errors would show one piece as 0.9999999999999999."""
 _MOST_CELLS = 2_000_000
 """Words are scored in batches of so many words times draws, which bounds the memory."""
 
@@ -71,6 +76,8 @@ def word_table(fit: GrammarFit, words: Stimuli, interval: float = 0.95) -> pd.Da
     readings = {stimulus: _read(*stimulus, finder) for stimulus in dict.fromkeys(stimuli)}
     trees = list(dict.fromkeys(own.tree for own in readings.values() if own.tree))
     scores = _scores(fit, trees, finder, interval)
+    for scored, bits in _spelling_bits(trees, finder).items():
+        scores[scored]["spelling_bits"] = bits
     rows = []
     for stimulus in stimuli:
         tree, source, others, note = readings[stimulus]
@@ -93,7 +100,8 @@ def word_report(fit: GrammarFit, words: Stimuli, interval: float = 0.95) -> Repo
     shown = table[["word", "count"]].head(SHOWN_ROWS)
     for name in MEASURES:
         values = table[[name, f"{name}_low", f"{name}_high"]].head(SHOWN_ROWS).to_numpy(float)
-        shown[name] = [with_interval(*row, digits=2) for row in values]
+        shown[name] = [with_interval(value, low, high, 2) for value, low, high in values]
+    shown["spelling_bits"] = table["spelling_bits"]
     shown["analysis"] = table["analysis"].where(table["analysis"] != "", table["tree"])
     caption = (
         f"Surprisal in bits, chance of being fetched whole, and pieces [{interval:.0%} interval]"
@@ -144,7 +152,7 @@ def _categories(frame: pd.DataFrame, names: list[str], grammar: Grammar) -> Iter
         if name in _CATEGORY_HEADINGS:
             fitting = [cell in usual or word_class(cell) in usual for cell in map(_text, cells)]
             if 2 * sum(fitting) > len(fitting):
-                return cells
+                return list(cells)
     return [""] * len(frame)
 
 
@@ -205,13 +213,27 @@ def _measure(
         low, high = bounds(draws, interval)
         # A few draws that store a rare word can pull the mean past the central interval.
         ends = {f"{name}_low": np.minimum(low, value), f"{name}_high": np.maximum(high, value)}
-        columns |= {name: value, **ends}
+        columns |= {key: own.round(_DIGITS) for key, own in {name: value, **ends}.items()}
     columns["analysis"] = [" + ".join(map(str, way)) for way, _ in best]
-    columns["analysis_probability"] = [min(share, 1.0) for _, share in best]
+    columns["analysis_probability"] = [round(share, _DIGITS) for _, share in best]
     columns["note"] = [
         "" if way else _why_no_pieces(tree) for tree, (way, _) in zip(trees, best, strict=True)
     ]
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _spelling_bits(trees: Sequence[Tree], finder: Finder) -> dict[Tree, float]:
+    """For each tree, the cost of spelling its unheard stems."""
+    new = {
+        tree: [node for node in tree.subtrees() if not node.branches and not finder.tokens[node]]
+        for tree in trees
+    }
+    heard = ("".join(tree.leaves) for tree in finder.tokens if not tree.branches)
+    spelling = Spelling(heard if any(new.values()) else ())
+    return {
+        tree: sum((spelling.bits("".join(stem.leaves)) for stem in stems), 0.0)
+        for tree, stems in new.items()
+    }
 
 
 def _why_impossible(tree: Tree, grammar: Grammar) -> str:
@@ -242,8 +264,7 @@ def _findings(table: pd.DataFrame) -> list[str]:
         "Unheard, and parsed on a heard stem": sources == PARSED,
         "Taken to have an unheard stem": sources == NEW_STEM,
         "Read as forms of other words": table["note"].str.startswith("Read as"),
-        "With other readings, which a category or a tree would settle": (sources != NONE)
-        & (table["other_readings"] != ""),
+        "With rivals in other_readings": (sources != NONE) & (table["other_readings"] != ""),
     }
     groups = {f"{caption}:": rows for caption, rows in groups.items()}
     unscored = ~np.isfinite(table["surprisal"].astype(float))
@@ -255,6 +276,11 @@ def _findings(table: pd.DataFrame) -> list[str]:
         for caption, rows in groups.items()
         if rows.any()
     ]
+    if (table.loc[~unscored, "spelling_bits"] > 0).any():
+        findings.append(
+            "An unheard stem's surprisal is that of any new stem. To compare it with heard ones, "
+            "add spelling_bits."
+        )
     if unscored.any():
         findings.append(f"In all, {unscored.sum():,} of {len(table):,} have no finite surprisal.")
     if len(table) > SHOWN_ROWS:

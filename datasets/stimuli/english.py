@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from ..affix_lists import Key
 from ..derivation.affixes import affixes, cuts, undo_spelling
@@ -45,6 +46,16 @@ def joins_unchanged(base: str, suffix: str) -> bool:
     return base in undo_spelling(base, suffix)
 
 
-def is_function_word(word: str) -> bool:
-    """Whether it is a word such as *under*, which only looks as if it had an affix."""
-    return bool(_FUNCTION_WORD.fullmatch(word))
+def counted_as(word: str, category: str) -> str:
+    """The category under which the analyser pools a word's uses, as A for the noun *academic*."""
+    return embedded_lexicon().conversions.get(category, {}).get(word, category)
+
+
+def is_left_out(word: str) -> bool:
+    """Whether it is a function word or a name, which may look as if it had an affix."""
+    return bool(_FUNCTION_WORD.fullmatch(word)) or word in _names()
+
+
+@cache
+def _names() -> frozenset[str]:
+    return frozenset(embedded_lexicon().names)

@@ -25,7 +25,8 @@ def read_stimuli(path: PathLike, column: str | None = None) -> pd.DataFrame:
     names = HEADINGS if column is None else (plain_name(normalize(column)),)
 
     def is_header(cells: list[str]) -> bool:
-        return any(plain_name(cell) in names for cell in cells)
+        named = any(plain_name(cell) in names for cell in cells)
+        return named and (column is not None or not any(map(NUMERIC.fullmatch, cells)))
 
     def is_wide(cells: list[str]) -> bool:
         return len(cells) > 1
@@ -37,6 +38,8 @@ def read_stimuli(path: PathLike, column: str | None = None) -> pd.DataFrame:
         or []
     )
     start = _header_at(rows, [is_header(cells) for _, cells in rows[:30]])
+    if start is not None and column is None and _is_first_stimulus(rows, start):
+        start = None
     if start is None and names is not HEADINGS:
         raise InputError(f"has no column named {excerpt(column)}", path)
     table = Table.bare(rows, path) if start is None else Table.headed(rows, start, path, least=2)
@@ -56,6 +59,13 @@ def _header_at(rows: list[Row], named: list[bool]) -> int | None:
         if not is_title and (not is_table or not any(" " in cell for cell in filled)):
             return None
     return None
+
+
+def _is_first_stimulus(rows: list[Row], at: int) -> bool:
+    """Whether a plain list only happens to begin with *tree*, *target* or *item*."""
+    name, *more = [plain_name(cell) for cell in rows[at][1] if cell]
+    over_trees = all("".join(cells).startswith("(") for _, cells in rows[at + 1 :])
+    return not (more or name.startswith(("word", "stimul")) or over_trees)
 
 
 def _place(table: Table, names: tuple[str, ...]) -> int:
@@ -83,6 +93,8 @@ def _frame(table: Table, at: int) -> pd.DataFrame:
 
     refuse_sheet_errors([(line, [cells[at]]) for line, cells in table.rows], table.path)
     columns = {"word": [cells[at] for _, cells in table.rows]}
+    if not any(columns["word"]):
+        raise InputError(f"holds no stimuli under {table.title(at)}", table.path)
     for other, title in enumerate(table.titles):
         cells = [row[other] for _, row in table.rows]
         if other != at and (title or any(cells)):

@@ -24,7 +24,7 @@ from . import english
 
 GIVEN, FOUND, PARSED, NEW_STEM, NONE = "given", "found", "parsed", "new stem", "none"
 
-MAX_NEW_AFFIXES = 3
+MAX_NEW_AFFIXES = 2
 MIN_NEW_STEM = 3
 MIN_GUESSED_AFFIX = 2
 """A single letter is too little reason to cut a word whose stem is unknown."""
@@ -49,6 +49,7 @@ class Finder:
 
     def __init__(self, corpus: Corpus, grammar: Grammar | None = None) -> None:
         self._corpus, self._grammar = corpus, grammar or corpus.grammar
+        self._is_analysers = corpus.name.startswith("english-derivation")
         self._parses: dict[tuple[str, int], dict[Tree, float]] = {}
         self.tokens: Counter[Tree] = Counter()
         """How often each tree was heard, alone or inside a longer word."""
@@ -64,6 +65,8 @@ class Finder:
         if self._grammar.categories == (UNKNOWN,):
             category = ""
         analysed = english.readings(word, category) if self._has_english_categories else {}
+        if self._is_analysers:
+            category = english.counted_as(word, category)
         rivals: dict[Tree, None] = {}
         for trees in self._candidates(spelled, word, category, analysed):
             if fitting := [tree for tree in trees if category in ("", tree.label)]:
@@ -71,16 +74,19 @@ class Finder:
                 others = tuple(own for own in {**rivals, **dict.fromkeys(trees)} if own != tree)
                 note = f"Read as a form of {analysed[tree]}." if analysed.get(tree) else ""
                 return Reading(tree, self._source(tree), others, note)
+            # A table of derivations pools a word's uses as noun and adjective under one tree.
+            for tree in trees if self._corpus.spellings and not rivals else ():
+                if self.tokens[tree] and {category, tree.label} == {"N", "A"}:
+                    others = tuple(own for own in trees if own != tree)
+                    return Reading(tree, FOUND, others, f"The corpus has it as {tree.label}.")
             rivals |= dict.fromkeys(trees)
-            if any(self.tokens[tree] for tree in trees):
-                break
         return Reading(None, NONE, tuple(rivals), self._why_not(word, category, rivals))
 
     def _candidates(
         self, spelled: str, word: str, category: str, analysed: Mapping[Tree, str]
     ) -> Iterator[list[Tree]]:
         """Lists of trees, each best first, from the surest source to the least sure."""
-        known = self._known.get(word, {})
+        known = self._known.get(word) or self._known.get(word.replace("-", ""), {})
         heard = [tree for tree in {**known, **analysed} if self.tokens[tree]]
         yield sorted(
             heard,
@@ -94,11 +100,12 @@ class Finder:
         yield list(known)
         if not is_word(word):
             return
-        if self._is_english and english.is_function_word(word) and not analysed:
+        if self._is_analysers and not (analysed or category) and english.is_left_out(word):
             return
-        # Where the analyser made the corpus, a word that it leaves whole is whole there.
-        if not (analysed and self._corpus.name.startswith("english-derivation")):
-            yield [tree for tree in self._ranked(word, 1) if self.tokens[tree]]
+        # Unless the analyser made the corpus, the corpus's own bases come before its cuts.
+        if not self._is_analysers:
+            looks_derived = all(tree.branches for tree in analysed)
+            yield [tree for tree in self._ranked(word, 1) if looks_derived or self.tokens[tree]]
         yield [tree for tree in analysed if self._has_rules(tree)]
         for depth in range(1, MAX_NEW_AFFIXES + 1):
             yield self._ranked(word, depth)
@@ -107,8 +114,8 @@ class Finder:
             return
         yield self._on_new_stem(word, category)
         categories = [own for own in self._grammar.stems if own in self._grammar.roots]
-        if category in categories or len(categories) == 1:
-            yield [Tree(category if category in categories else categories[0], [word])]
+        if category in categories or (not category and len(categories) == 1):
+            yield [Tree(category or categories[0], [word])]
 
     def _source(self, tree: Tree) -> str:
         if self.tokens[tree]:
@@ -121,6 +128,8 @@ class Finder:
             return f"It is found only as {' or '.join(labels)}, not as {category}."
         if not is_word(word):
             return "It is not in the corpus, and is neither one word nor a bracketed tree."
+        if self._is_analysers and english.is_left_out(word):
+            return "The corpus leaves out names and function words. To score it, give its tree."
         if twin := self._misspelled(word):
             return f"It is not in the corpus, which spells the same parts as {twin}."
         if category and category not in self._grammar.roots:
@@ -128,13 +137,14 @@ class Finder:
         return "It is not in the corpus, and no affix fits it. Give its category or its tree."
 
     def _has_rules(self, tree: Tree) -> bool:
-        return all(node.rule in self._grammar.index for node in tree.subtrees() if node.branches)
+        index, stems = self._grammar.index, self._grammar.stems
+        return all(n.rule in index if n.branches else n.label in stems for n in tree.subtrees())
 
     def _ranked(self, word: str, depth: int) -> list[Tree]:
         """The parses, without any that would pass an unheard spelling off as a heard word."""
         parses = self._parse(word, depth)
         own = [tree for tree in parses if tree not in self._respelled]
-        return sorted(own, key=lambda tree: (-parses[tree], str(tree)))
+        return sorted(own, key=lambda tree: (not self.tokens[tree], -parses[tree], str(tree)))
 
     def _misspelled(self, word: str) -> str:
         return next((self._respelled[t] for t in self._parse(word, 1) if t in self._respelled), "")
@@ -179,20 +189,25 @@ class Finder:
         return not self._is_english or english.joins_unchanged(base, suffix)
 
     def _on_new_stem(self, word: str, category: str, depth: int = MAX_NEW_AFFIXES) -> list[Tree]:
-        """Take off the longest affix, in its commonest categories, and likewise from the rest."""
-        options = sorted(
-            (-len(affix[0]), -types, affix, base, join)
-            for affix, base in self._plain_cuts(word)
-            if len(affix[0]) >= MIN_GUESSED_AFFIX and len(base) >= MIN_NEW_STEM and depth
-            for join, types in self._joins[affix].items()
-            if category in ("", join[1])
-        )
-        trees = []
-        for _, _, affix, base, (below, result) in options:
-            stem = [Tree(below, [base])] if below in self._grammar.stems else []
-            for inner in (self._on_new_stem(base, below, depth - 1) or stem)[:1]:
-                trees.append(affixed(inner, *affix, result))
-        return list(dict.fromkeys(trees))
+        """Trees on an unknown stem: first those with the most letters in the commonest affixes."""
+        trees: dict[Tree, None] = {}
+        for affix, base in self._plain_cuts(word) if depth else ():
+            is_long = len(affix[0]) >= MIN_GUESSED_AFFIX and len(base) >= MIN_NEW_STEM
+            for below, result in self._joins[affix] if is_long else ():
+                stem = [Tree(below, [base])] if below in self._grammar.stems else []
+                if category in ("", result):
+                    for inner in (self._on_new_stem(base, below, depth - 1) or stem)[:1]:
+                        trees[affixed(inner, *affix, result)] = None
+
+        def merit(tree: Tree) -> tuple[int, int, str]:
+            letters, types, node = 0, 1, tree
+            while parts := _parts(node):
+                letters += len(parts[0][0])
+                types *= self._joins[parts[0]][parts[1].label, node.label]
+                node = parts[1]
+            return -letters, -types, str(tree)
+
+        return sorted(trees, key=merit)
 
     @cached_property
     def _joins(self) -> dict[Key, Counter[tuple[str, str]]]:

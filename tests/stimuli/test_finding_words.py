@@ -33,6 +33,8 @@ def spanish(tmp_path):
         ("dogs", "(N dog)", "found"),
         ("pizzaless", "(A (N pizza) less)", "parsed"),
         ("wugness", "(N (A wug) ness)", "new stem"),
+        ("unwuggable", "(A un (A (V wugg) able))", "new stem"),
+        ("London", "None", "none"),
         ("wug", "None", "none"),
         ("the", "None", "none"),
     ],
@@ -42,12 +44,16 @@ def test_english_words(english, word, tree, source):
     assert (str(reading.tree), reading.source) == (tree, source)
 
 
+def test_a_converted_word_is_found_in_either_category(english):
+    assert english.read("academic", "N")[:2] == english.read("academic", "A")[:2]
+
+
 def test_a_homograph_is_the_commonest_unless_its_category_is_given():
     finder = Finder(Corpus({"(N bear)": 2, "(V bear)": 5, "(A (V read) able)": 1}))
     reading = finder.read("bear")
     assert [str(reading.tree), *map(str, reading.others)] == ["(V bear)", "(N bear)"]
     assert str(finder.read("bear", "noun").tree) == "(N bear)"
-    assert "only as N or V" in finder.read("bear", "A").note
+    assert "only as" in finder.read("bear", "Prep").note
     assert str(finder.read("wug", "V").tree) == "(V wug)"
 
 
@@ -65,6 +71,11 @@ def test_spellings_outlast_saving_and_sampling(spanish, tmp_path):
     spanish.tables["parses"].to_csv(tmp_path / "parses.csv", index=False)
     for corpus in (spanish.split(40)[0], datasets.read_trees(tmp_path / "parses.csv")):
         assert str(Finder(corpus).read("educación").tree) == "(N (V educar) ción)"
+
+
+def test_a_noun_that_is_pooled_with_its_adjective_is_found(spanish):
+    reading = Finder(spanish).read("formación", "ADJ")
+    assert reading.source == "found" and "has it as N" in reading.note
 
 
 def test_another_spelling_does_not_borrow_a_heard_words_count(spanish):
@@ -100,6 +111,14 @@ def test_files(tmp_path, text):
     assert read_stimuli(tmp_path / "list.csv")["word"].tolist() == ["null", "target"]
 
 
+def test_a_first_stimulus_is_not_lost_as_a_header(tmp_path):
+    (path := tmp_path / "list.txt").write_text("tree\nbush\n")
+    assert read_stimuli(path)["word"].tolist() == ["tree", "bush"]
+    path.write_text("tree,5\nbush,6\n")
+    with pytest.raises(InputError, match="add a header"):
+        read_stimuli(path)
+
+
 def test_an_unclear_column_must_be_picked(tmp_path):
     (path := tmp_path / "list.csv").write_text("prime,probe\ncat,dog\n")
     with pytest.raises(InputError, match="--column"):
@@ -109,7 +128,7 @@ def test_an_unclear_column_must_be_picked(tmp_path):
 
 def test_the_command_fits_or_takes_a_fit(wuglab, spanish, tmp_path):
     spanish.tables["parses"].to_csv(corpus := tmp_path / "parses.csv", index=False)
-    (stimuli := tmp_path / "list.csv").write_text("word,rt\nformación,500\nxq,600\n", "utf-8")
+    (stimuli := tmp_path / "list.csv").write_text("word,rt\nformación,500\nx?,600\n", "utf-8")
     first, second = tmp_path / "first", tmp_path / "second"
     words = "words", stimuli, "donación"
     status, shown, _ = wuglab(*words, "--corpus", corpus, "--model", "dop1", "--out", first)

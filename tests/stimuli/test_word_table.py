@@ -80,6 +80,7 @@ def test_every_theory_agrees_with_its_own_analyses(model, kernel):
     never = table.loc[[*UNHEARD, "(A wug)"], ["count", "stored", "stored_high", "in_lexicon"]]
     assert not never.to_numpy().any()
     assert table.loc["(A good)", ["count", "count_inside", "stored"]].tolist() == [1, 3, 1]
+    assert (table["spelling_bits"] > 0).tolist() == ["wug" in word for word in WORDS]
     is_estimator = isinstance(model, models.DOP1 | models.ENDOP)
     assert (table["surprisal_low"] == table["surprisal_high"]).all() == is_estimator
     alone = analysis.word_table(fit, WORDS[2:3]).iloc[0]
@@ -123,13 +124,13 @@ def test_a_large_tree_has_all_but_pieces():
     large = "(A " * 15 + "good" + ") ish" * 14 + ")"
     fit = inference.fit(models.FullListing(), Corpus({large: 5}), **SHORT)
     (row,) = analysis.word_table(fit, [large]).itertuples()
-    assert row.stored > 0.9 and np.isnan(row.pieces) and "13 nodes" in row.note
+    assert 0 < row.stored < 1 and np.isnan(row.pieces) and "13 nodes" in row.note
 
 
 def test_no_row_is_lost():
     fit = inference.fit(models.DOP1(), CORPUS, vocabulary="closed")
     reasons = {
-        "xq": "no affix fits",
+        ("xq", "Prep"): "category Prep",
         "(N (A good) ness": "never closed",
         "(N (A) ness)": "needs both",
         "(N (A good) th)": "no rule (N (A) th)",
