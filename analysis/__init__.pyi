@@ -34,6 +34,7 @@ from .pictures import plot_tree as plot_tree
 from .report import Report as Report
 from .segmentation import segment as segment
 from .segmentation import segmentation_scores as segmentation_scores
+from .stimuli import word_table as word_table
 from .verbs import development as development
 from .verbs import past_tense as past_tense
 from .verbs import wug_test as wug_test

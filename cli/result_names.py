@@ -57,6 +57,8 @@ _NAMES = {
         parses.txt segmented.txt weighted-grammar.txt fit.nc""",
     "segment --fit": "pieces.csv scores.csv segmentation.csv segmented.txt",
     "trees": "affixes.csv coverage.csv parses.csv problems.csv",
+    "words": "words.csv fit.nc",
+    "words --fit": "words.csv",
     "wug": f"""
         forms.csv predictions.csv proposed.csv scores.csv scores.png learned-*.csv schemas.nc
         minimal-generalization.nc generalized-context.nc tolerance-principle.nc theory-*.nc

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -44,6 +44,7 @@ class Corpus(Mapping[Tree, int]):
         notes: Iterable[str] = (),
         no_hapaxes: str = "",
         tables: Mapping[str, pd.DataFrame] | None = None,
+        spellings: Iterable[Sequence[str]] = (),
     ) -> None:
         if isinstance(words, str | Tree):
             words = [words]
@@ -66,6 +67,9 @@ class Corpus(Mapping[Tree, int]):
         self._notes = tuple(notes)
         self._no_hapaxes = no_hapaxes
         self._tables = dict(tables or {})
+        if (parses := self._tables.get("parses")) is not None:
+            spellings = zip(parses["word"].tolist(), parses["tree"].tolist(), strict=True)
+        self._spellings = tuple((word, tree) for word, tree in spellings if word and tree)
 
     @property
     def name(self) -> str:
@@ -82,6 +86,11 @@ class Corpus(Mapping[Tree, int]):
         """What the reader decided, where it made the trees itself: `parses`, `affixes` and more."""
         own = self._tables.items()
         return {name: self.marked(t) if name == "parses" else t.copy() for name, t in own}
+
+    @property
+    def spellings(self) -> tuple[tuple[str, str], ...]:
+        """Each word as it is written, with its tree, where the input gave both."""
+        return self._spellings
 
     @property
     def no_hapaxes(self) -> str:
@@ -139,7 +148,7 @@ class Corpus(Mapping[Tree, int]):
         """The same trees under other counts; a zero drops its tree."""
         pairs = zip(self.trees, counts, strict=True)
         kept = {tree: count for tree, count in pairs if count}
-        return Corpus(kept, self.name, no_hapaxes=self._no_hapaxes)
+        return Corpus(kept, self.name, no_hapaxes=self._no_hapaxes, spellings=self._spellings)
 
     def to_frame(self) -> pd.DataFrame:
         """A table with the columns tree and count."""

@@ -48,6 +48,7 @@ class _Trees(NamedTuple):
     trees: Sequence[Tree]
     tallies: Tallies
     notes: list[str]
+    words: Sequence[str] = ()
 
 
 @collector_paused()
@@ -89,7 +90,9 @@ def read_trees(
     words = [pair for pair in zip(trees, found.tallies.counts, strict=True) if pair[1]]
     if len(words) < len(trees):
         notes.append(f"Left out for a rate of 0: {len(trees) - len(words):,} rows.")
-    return Corpus(words, name, notes=notes, no_hapaxes=found.tallies.no_hapaxes)
+    spellings = zip(found.words, map(str, trees), strict=False)
+    reason = found.tallies.no_hapaxes
+    return Corpus(words, name, notes=notes, no_hapaxes=reason, spellings=spellings)
 
 
 def read_entries(
@@ -163,7 +166,7 @@ def _has_brackets(table: Table) -> bool:
 
 
 def _from_table(table: Table) -> _Trees:
-    path, notes = table.path, []
+    path, notes, words = table.path, [], []
     reasons = table.select("no_hapaxes") if "no_hapaxes" in table.header else []
     reason = next((cell for _, (cell,) in reasons if cell), "")
     if "word" in table.header:
@@ -172,17 +175,17 @@ def _from_table(table: Table) -> _Trees:
         parsed = [row for row in table.rows if row[1][tree] or not row[1][word]]
         if left_out := len(table.rows) - len(parsed):
             notes.append(f"Left out for having no tree: {left_out:,} words.")
-        table = replace(table, rows=parsed)
+        table, words = replace(table, rows=parsed), [cells[word] for _, cells in parsed]
     if "count" not in table.header:
         trees = [_word(tree, path, line) for line, (tree,) in table.select("tree")]
         notes = [table.describe("tree"), "Each row is one token.", *notes]
-        return _Trees(trees, Tallies([1] * len(trees)), notes)
+        return _Trees(trees, Tallies([1] * len(trees)), notes, words)
     rows = table.select("tree", "count")
     trees = [_word(tree, path, line) for line, (tree, _) in rows]
     title = table.titles[table.header.index("count")]
     tallies = parse_tallies([(line, count) for line, (_, count) in rows], path, title)
     tallies = tallies._replace(no_hapaxes=reason or tallies.no_hapaxes)
-    return _Trees(trees, tallies, [table.describe("tree", "count"), *notes])
+    return _Trees(trees, tallies, [table.describe("tree", "count"), *notes], words)
 
 
 def _without_counts(table: Table) -> Table:

@@ -209,7 +209,7 @@ class SampledFit(Fit):
         def call(header: dict[str, Any]) -> str:
             run = header.get("run", {})
             chains = [run.get("warmup"), run.get("seed"), len(run.get("generators", ()))]
-            return json.dumps({**header, "run": chains}, sort_keys=True)
+            return json.dumps({**header, "run": chains, "spellings": ()}, sort_keys=True)
 
         if not located(path).exists():
             require_writable(Path(path).parent)

@@ -274,6 +274,9 @@ command("fit", "inference.fit analysis.summarize", lambda trees_file: [
     trees_file, *RUN
 ], compiles=True)
 command("trees", "", lambda cut_file: [cut_file])
+command("words", "analysis.word_table", lambda trees_file: [
+    trees_file, "--corpus", trees_file, *RUN
+])
 command("compare", "analysis.compare", lambda trees_file: [trees_file, *RUN])
 command("evaluate", "analysis.evaluate", lambda sample_file: [sample_file, "--particles=8", *RUN])
 command("derivation", "analysis.derivation_report", lambda trees_file: [trees_file, *RUN])

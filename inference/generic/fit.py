@@ -96,7 +96,8 @@ class GenericFit(SampledFit, GrammarFit):
 
     def analyses(self, tree: Tree | str, *, made_up: bool = False) -> pd.DataFrame:
         (word,) = as_words(tree)
-        found = self._query([word], self._made_up_rules([word], made_up)).analyses(self._states())
+        query = self._query([word], self._made_up_rules([word], made_up))
+        (found,) = query.analyses(self._states())
         # A speaker of the model's own is traced as a whole, so its words have no pieces to show.
         ways = [(pieces or (word,), float(log_mean(values))) for pieces, values in found.items()]
         return analyses_table(ways, float(logsumexp([-np.inf, *(value for _, value in ways)])))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -53,8 +53,8 @@ class Query:
         ]
         return np.array(rows)
 
-    def analyses(self, states: Iterable[Counts]) -> Analyses:
-        """Each sequence of fragments that builds the first word, with its log chance by state."""
+    def analyses(self, states: Iterable[Counts]) -> Iterator[Analyses]:
+        """For each word, each sequence of fragments that builds it, and its log chance by state."""
         graph, values = self.circuit.graph, [item.value for item in self.circuit.items]
         borrowed = [self._borrow(counts) for counts in states]
         items = np.array([log_predictive(graph, counts) for counts in borrowed]).T
@@ -80,7 +80,7 @@ class Query:
                     found[pieces] = np.logaddexp(found.get(pieces, -np.inf), value)
             return found
 
-        return of_item(self.words[0]) if self.words[0] >= 0 else {}
+        return (of_item(word) if word >= 0 else {} for word in self.words)
 
     def _borrow(self, counts: Counts) -> Counts:
         """What the corpus never reached has no counts, so its hyperparameters cancel out."""

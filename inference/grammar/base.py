@@ -114,6 +114,7 @@ class GrammarFit(Fit, ParsesStrings):
             "data": "trees",
             "corpus": {"name": self.corpus.name, "trees": self.corpus.texts},
             "no_hapaxes": self.corpus.no_hapaxes,
+            "spellings": self.corpus.spellings,
             "checksum": self.corpus.checksum,
             "grammar": self.grammar.to_json() if own_grammar else None,
             "seating": self.seating,
@@ -150,7 +151,8 @@ def saved_data(contents: Contents) -> tuple[Corpus, Grammar]:
     """The corpus and base grammar that `GrammarFit.describe` wrote."""
     saved, grammar = contents.header["corpus"], contents.header["grammar"]
     words = zip(saved["trees"], contents.arrays["counts"], strict=True)
-    corpus = Corpus(words, saved["name"], no_hapaxes=contents.header.get("no_hapaxes", ""))
+    reason, spellings = contents.header.get("no_hapaxes", ""), contents.header.get("spellings", ())
+    corpus = Corpus(words, saved["name"], no_hapaxes=reason, spellings=spellings)
     if corpus.checksum != contents.header["checksum"]:
         raise InputError("the saved corpus does not read back as the one that was fitted")
     if grammar is not None:
@@ -210,7 +212,7 @@ def monitored(posterior: xr.Dataset) -> xr.Dataset:
     if "customers" in posterior:
         customers = posterior["customers"]
         means = customers.mean(["chain", "draw"]).to_series()
-        is_open = means.index.str.contains(HAS_VARIABLE)
+        is_open = means.index.astype(str).str.contains(HAS_VARIABLE)
         shown = means.nlargest(SHOWN).index.union(means[is_open].nlargest(SHOWN).index)
         in_use = customers.mean("draw").max("chain").values >= LEAST_CUSTOMERS
         watched["customers"] = customers.isel(piece=in_use | means.index.isin(shown))
