@@ -18,7 +18,7 @@ from .settings import Hyperparameter, check_concentration, check_discount, check
 
 Value = TypeVar("Value")
 
-STEM = "stem"
+STEM = "which_stem"
 """The name that is kept for an open vocabulary's sites."""
 
 
@@ -84,8 +84,6 @@ class PitmanYor(Generic[Value]):
         )
         self.only = (only,) if isinstance(only, str) else only
         self.name = name or getattr(function, "__name__", "memo")
-        if self.name == STEM:
-            self.name = f"own {STEM}"
         self.learned: dict[str, float] = {}
         """The value of each hyperparameter that was drawn, by site name."""
         self._restaurants: dict[Hashable, Restaurant[Value]] = {}

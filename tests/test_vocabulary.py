@@ -46,9 +46,9 @@ class TwoUrns(models.GrammarModel):
 
 def test_the_sites_score_as_the_formula_and_new_stems_are_named_in_turn():
     grammar = Grammar(["(A good)", "(A un (A))", "(A wug1)"]).opened()
-    values = {"stem/discount[A]": 0.25, "stem/concentration[A]": 2.0}
+    values = {"which_stem/discount[A]": 0.25, "which_stem/concentration[A]": 2.0}
     for word, seat in enumerate([0, 1, 0, 2]):
-        values |= {f"word{word}/root": 0, f"word{word}/is_stem": 1, f"word{word}/stem": seat}
+        values |= {f"word{word}/root": 0, f"word{word}/is_stem": 1, f"word{word}/which_stem": seat}
     trace = poutine.trace(poutine.condition(models.FullParsing(), values)).get_trace(grammar, 4)
     assert not trace.stochastic_nodes
     assert [w.leaves[0] for w in trace.nodes["_RETURN"]["value"]] == [
@@ -205,7 +205,7 @@ def test_or_stem_flips_a_coin_only_where_there_is_a_choice():
     program = poutine.condition(lambda: [first("N"), second("N"), first("S"), first("V")], given)
     trace = poutine.trace(program).get_trace()
     sites = [name for name, site in trace.nodes.items() if site["type"] == "sample"]
-    assert sites == ["is_stem", "rule", "is_stem#2", "stem", "stem#2", "rule#2"]
+    assert sites == ["is_stem", "rule", "is_stem#2", "which_stem", "which_stem#2", "rule#2"]
     # N has two other rules, and the second function sees the first one's flip.
     assert trace.nodes["is_stem#2"]["fn"].probs.tolist() == pytest.approx([3 / 5, 2 / 5])
     with pytest.raises(InputError, match="only stems"):
@@ -358,7 +358,7 @@ def test_a_memoizer_of_ones_own_may_be_called_stem():
 
             return stem
 
-    assert "stem/discount[A]" in poutine.trace(Mine()).get_trace(SHARED, 3).nodes
+    assert "which_stem/discount[A]" in poutine.trace(Mine()).get_trace(SHARED, 3).nodes
     assert fit(Mine()).posterior["discount"].size
 
 

@@ -14,6 +14,7 @@ from ...datasets.grammar import Grammar
 from ...datasets.tree import Tree
 from ...models.fragment_grammar import FragmentGrammar
 from ...models.grammar_model import GrammarModel
+from ...models.memoizer import STEM
 from ...models.places import Slot, slots
 from ...models.settings import (
     DEFAULT_COIN,
@@ -55,7 +56,7 @@ class Layout:
         is_open = [rule.label in grammar.open_categories and not rule.branches for rule in trees]
         number = {key: at for at, key in enumerate(self.keys)}
         restaurants = Processes("seat", self.keys, settings.discount, settings.concentration)
-        stems = Processes("stem", grammar.open_categories, *stem_hyperparameters(grammar))
+        stems = Processes(STEM, grammar.open_categories, *stem_hyperparameters(grammar))
         self.hyperparameters = lay_out_together(restaurants, stems)
 
         self.rules = np.zeros(len(trees), records.RULE)

@@ -139,7 +139,7 @@ def seating_of(fit):
 
     tables = [SeatedTable(f[0], seats) for f, seats in map(read, range(first, len(ends) - 1))]
     names = layout.priors.hyperparameters.names
-    values = {f"seat/{n}": v for n, v in zip(names, arrays["hyperparameters"], strict=True)}
+    values = dict(zip(names, arrays["hyperparameters"], strict=True))
     return Seating(tuple(tables), tuple(SeatedWord(*read(row)) for row in range(first)), values)
 
 

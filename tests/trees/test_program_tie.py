@@ -148,7 +148,8 @@ def test_pools_grow_without_changing_the_chain(seating):
     corpus = VERBS.with_counts(20 * VERBS.counts)
     kernel = TreeKernel(models.FragmentGrammar(), corpus, corpus.grammar, seating)
     # Regrowing counts on the room for matches that every real state starts with.
-    kernel.regrowth[:] = 0
+    if kernel.plan:
+        kernel.plan.regrowths.times[:] = 0
     start, ends = kernel.dump(kernel.init(np.random.default_rng(0), 0)), []
     for cramped in (False, True):
         state, rng, guard = kernel.restore(start), np.random.default_rng(1), None

@@ -20,7 +20,8 @@ def test_the_mass_of_the_only_basin_is_the_evidence(corpus):
         start.settle(rng)
         start.weigh(rng)
         masses.append(start.mass + kernel.roots.log_evidence)
-    assert np.mean(masses) == pytest.approx(inference.exact(model, corpus).log_evidence, abs=0.75)
+    exact = inference.exact(model, corpus, seating="by_type", vocabulary="closed")
+    assert np.mean(masses) == pytest.approx(exact.log_evidence, abs=0.75)
 
 
 def share_stored(corpus):
