@@ -33,6 +33,7 @@ from .choices import (
 from .runs import Source, as_verbs, by_chain, fit_quietly, run_options
 from .u_shape import u_shape
 
+MONTHLY_DRAWS = 100
 MONTHS = range(18, 61)
 MAX_MONTH = 1_200
 MAX_TOKENS = 10**9
@@ -72,7 +73,9 @@ def development(
     data = data if isinstance(data, Corpus) else as_verbs(data)
     samples = monthly_samples(data, ages, tokens, seed)
     stages, heard = _stages(samples, data if isinstance(data, Corpus) else data.corpus("adult"))
-    options = run_options(options) | {"seed": seed}
+    # A month's fragment grammar seldom converges, and 43 runs to the limit would take an hour.
+    length = {} if options.get("original") else {"draws": MONTHLY_DRAWS}
+    options = length | run_options(options) | {"seed": seed}
 
     results: list[dict[str, pd.DataFrame]] = []
     try:
