@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -100,7 +101,8 @@ def test_the_check_tells_a_wrong_theory_from_the_right_one():
     pairs = rng.choice(20, (2000, 2), p=chances / chances.sum())
     free = Corpus(f"(N (A s{stem}) x{affix})" for stem, affix in pairs)
     tied = Corpus(f"(N (A s{stem}) x{stem})" for stem, _ in pairs)
-    right, wrong = (analysis.predictive_check(models.FullParsing(), c) for c in (free, tied))
+    check = partial(analysis.predictive_check, models.FullParsing(), vocabulary="closed")
+    right, wrong = check(free), check(tied)
     assert "matches" in right.findings[0]
     assert "too many types" in wrong.findings[0]
 
