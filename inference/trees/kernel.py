@@ -37,8 +37,9 @@ from .watched import Watched
 TURNS = 4
 """Nested closed classes mix slowest, so beside them most words move once in so many iterations."""
 BODY_TURNS = 8
-TRIALS, MANY_CUSTOMERS = 10, 20_000
-"""A closed class tries so many hyperparameters at a time, and moves less often if it is larger."""
+TRIALS, MANY_CUSTOMERS, MOST_CUSTOMERS = 10, 20_000, 2_000_000
+"""A closed class tries so many hyperparameters at a time. Its move costs time and memory for each
+customer, so a large class moves less often, and a huge one never."""
 
 
 @dataclass
@@ -168,7 +169,8 @@ class TreeKernel(Kernel[ChainState]):
             is_small = len(closed.words) <= FEW
             # The move leaves the class's own customers as they are, so it may depend on them.
             customers = state.seats.restaurants["customers"][closed.processes[0]]
-            if (every or is_small) and rng.random() * customers < MANY_CUSTOMERS:
+            is_due = (every or is_small) and customers <= MOST_CUSTOMERS
+            if is_due and rng.random() * customers < MANY_CUSTOMERS:
                 arguments = (closed, TRIALS if is_small else 2, state.nodes, rng)
                 state.seats = run_pass(
                     reseat_closed_class, state.seats, self.everyone[:1], *arguments
